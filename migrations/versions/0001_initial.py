@@ -1,0 +1,250 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "bodies",
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.Column("codec", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_table(
+        "builds",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("touched_at", sa.Double(), nullable=False),
+        sa.Column("report", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "candidates",
+        sa.Column("build_id", ID, nullable=False),
+        sa.Column("page_id", ID, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("block", sa.LargeBinary(), nullable=False),
+        sa.Column("place", sa.LargeBinary(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("build_id", "page_id", "position"),
+    )
+    op.create_table(
+        "configs",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("config", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "revision"),
+    )
+    op.create_table(
+        "cookies",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("cookie", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "name"),
+    )
+    op.create_table(
+        "findings",
+        sa.Column("build_id", ID, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("number", ID, nullable=False),
+        sa.Column("place", sa.LargeBinary(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("build_id", "kind", "number"),
+    )
+    op.create_table(
+        "hosts",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("last_sent_at", sa.Double(), server_default=sa.text("0"), nullable=False),
+        sa.Column("held_until", sa.Double(), server_default=sa.text("0"), nullable=False),
+        sa.Column("strain", sa.Double(), server_default=sa.text("0"), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "identities",
+        sa.Column("build_id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.Text(), nullable=False),
+        sa.Column("born", ID, nullable=False),
+        sa.PrimaryKeyConstraint("build_id", "key"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "lanes",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("pool", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("delay_min", sa.Double(), nullable=False),
+        sa.Column("delay_max", sa.Double(), nullable=False),
+        sa.Column("concurrency", sa.Integer(), nullable=False),
+        sa.Column("crawl_delay", sa.Double(), server_default=sa.text("0"), nullable=False),
+        sa.Column("streak", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("run_id", "origin", "pool", name="one_lane"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("due_lanes", "lanes", ["pool", "due_at"], unique=False)
+    op.create_index("lanes_of_host", "lanes", ["host"], unique=False)
+    op.create_table(
+        "leases",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("pool", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("permits", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("wanted", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("taken_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("leases_of_host", "leases", ["host"], unique=False)
+    op.create_table(
+        "links",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("source_id", ID, nullable=False),
+        sa.Column("kind", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.Column("target", sa.LargeBinary(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=True),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("run_id", "source_id", "kind", "position"),
+    )
+    op.create_table(
+        "marks",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("chain", ID, nullable=False),
+        sa.Column("mark", ID, nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "chain", "mark"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "pages",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("level", sa.Integer(), nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=True),
+        sa.Column("lane_id", ID, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("chain", ID, nullable=True),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("carry", sa.Text(), nullable=False),
+        sa.Column("lease_id", ID, nullable=True),
+        sa.Column("due_at", sa.Double(), server_default=sa.text("0"), nullable=False),
+        sa.Column("crashes", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("progress", sa.Text(), nullable=True),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("final_url", sa.Text(), nullable=True),
+        sa.Column("final_key", sa.LargeBinary(), nullable=True),
+        sa.Column("fetched_at", sa.Double(), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.Column("notes", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("run_id", "level", "key", name="one_page"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "leased_pages",
+        "pages",
+        ["lease_id", "run_id"],
+        unique=False,
+        sqlite_where=sa.text("state = 'leased'"),
+        postgresql_where=sa.text("state = 'leased'"),
+    )
+    op.create_index(
+        "pending_pages",
+        "pages",
+        ["run_id", "lane_id", sa.literal_column("level DESC"), "id"],
+        unique=False,
+        sqlite_where=sa.text("state = 'pending'"),
+        postgresql_where=sa.text("state = 'pending'"),
+    )
+    op.create_table(
+        "records",
+        sa.Column("build_id", ID, nullable=False),
+        sa.Column("number", ID, nullable=False),
+        sa.Column("place", sa.LargeBinary(), nullable=False),
+        sa.Column("record_id", sa.Text(), nullable=False),
+        sa.Column("born", ID, nullable=False),
+        sa.Column("claim", sa.Integer(), nullable=False),
+        sa.Column("is_absent", sa.Boolean(), nullable=False),
+        sa.Column("keys", sa.Text(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("build_id", "number"),
+    )
+    op.create_table(
+        "roots",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "origin"),
+    )
+    op.create_table(
+        "rows",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("page_id", ID, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "page_id", "position"),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("site_id", ID, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("paused", sa.Text(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("is_trial", sa.Boolean(), nullable=False),
+        sa.Column("build_id", ID, nullable=True),
+        sa.Column("source_id", ID, nullable=True),
+        sa.Column("is_replay", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("session", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("logged_in", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("cookie_version", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "one_unfinished_run",
+        "runs",
+        ["site_id"],
+        unique=True,
+        sqlite_where=sa.text("finished_at IS NULL"),
+        postgresql_where=sa.text("finished_at IS NULL"),
+    )
+    op.create_table(
+        "sites",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("name"),
+    )
+    op.create_table(
+        "snapshots",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("page_id", ID, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "page_id", "position"),
+        sqlite_with_rowid=False,
+    )

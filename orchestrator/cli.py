@@ -1,0 +1,250 @@
+"""The command line: flags and their help. Each command's work is imported only when it runs."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from pipeline.errors import TiercrawlError
+
+if TYPE_CHECKING:
+    from pipeline.config.models import Config
+
+app = typer.Typer(
+    help="Turns a multi-level directory website into a clean, complete dataset.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="The site's YAML file.")]
+Overrides = Annotated[
+    list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as site.concurrency=4.")
+]
+OutputDir = Annotated[str | None, Option(metavar="DIR", help="Overrides site.output_dir.")]
+DelayMin = Annotated[float | None, Option(min=0, help="Least seconds between requests to a host.")]
+DelayMax = Annotated[float | None, Option(min=0, help="Most seconds between requests to a host.")]
+LogLevel = Annotated[str | None, Option(metavar="LEVEL", help="debug, info, warning or error.")]
+Headed = Annotated[bool, Option("--headed", help="Show the browser. Implies --embedded.")]
+Where = Annotated[
+    bool | None,
+    Option(
+        "--cluster/--embedded",
+        help="Where the run lives. By default, the cluster if one is set up.",
+        show_default=False,
+    ),
+]
+
+
+def _flags(
+    delay_min: float | None = None, delay_max: float | None = None, **site: Any
+) -> list[str]:
+    """The overrides that flags stand for."""
+    if delay_min is not None and delay_max is not None:
+        site["request_delay"] = {"min": delay_min, "max": delay_max}
+    given = {key: value for key, value in site.items() if value is not None}
+    return [f"site.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items()]
+
+
+def _load(
+    path: Path | dict[str, Any],
+    overrides: list[str] | None = None,
+    delay_min: float | None = None,
+    delay_max: float | None = None,
+    **site: Any,
+) -> Config:
+    from pipeline.config.load import load
+
+    config = load(path, [*(overrides or []), *_flags(delay_min, delay_max, **site)])
+    if (delay_min is None) == (delay_max is None):
+        return config
+    # One bound alone pushes the other as far as it must.
+    delay = config.site.request_delay
+    low = min(delay.min, delay_max or 0) if delay_min is None else delay_min
+    high = max(delay.max, low) if delay_max is None else delay_max
+    return _load(path, overrides, low, high, **site)
+
+
+@app.command()
+def demo(output_dir: OutputDir = "demo-output") -> None:
+    """Crawl a small built-in directory. Needs no server, browser or internet."""
+    from orchestrator.commands import demo
+
+    raise typer.Exit(demo.run(output_dir or "demo-output"))
+
+
+@app.command()
+def start(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="The same as `preview`.")] = False,
+    fresh: Annotated[
+        bool, Option("--fresh/--resume", help="Drop an unfinished run, or resume it.")
+    ] = False,
+    force: Annotated[bool, Option("--force", help="Resume although the config changed.")] = False,
+    output_dir: OutputDir = None,
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
+    max_pages: Annotated[
+        int | None, Option(min=1, help="A trial: this many pages of each level.")
+    ] = None,
+    log_level: LogLevel = None,
+    cluster: Where = None,
+    detach: Annotated[
+        bool, Option("--detach", help="Leave the run to the cluster, and return.")
+    ] = False,
+    headed: Headed = False,
+) -> None:
+    """Crawl a site and export its records. An unfinished run is resumed."""
+    loaded = _load(
+        config,
+        overrides,
+        delay_min,
+        delay_max,
+        output_dir=output_dir,
+        max_pages=max_pages,
+        log_level=log_level,
+    )
+    if dry_run:
+        from orchestrator.commands import preview
+
+        raise typer.Exit(preview.run(loaded, headed=headed))
+    from orchestrator.commands import crawl
+
+    is_trial = max_pages is not None or any(
+        o.partition("=")[0].endswith(("max_pages", "max_depth")) for o in overrides or []
+    )
+    options = crawl.Options(cluster=cluster, detach=detach, headed=headed)
+    raise typer.Exit(crawl.start(loaded, options, fresh=fresh, force=force, is_trial=is_trial))
+
+
+@app.command()
+def preview(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
+    headed: Headed = False,
+) -> None:
+    """Try a few pages of every level, and show what each selector finds. Stores nothing."""
+    loaded = _load(config, overrides, delay_min, delay_max)
+    from orchestrator.commands import preview
+
+    raise typer.Exit(preview.run(loaded, headed=headed))
+
+
+@app.command()
+def retry(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    output_dir: OutputDir = None,
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
+    log_level: LogLevel = None,
+    cluster: Where = None,
+    headed: Headed = False,
+) -> None:
+    """Fetch the last run's failed pages and what lies beneath them, then export."""
+    loaded = _load(
+        config, overrides, delay_min, delay_max, output_dir=output_dir, log_level=log_level
+    )
+    from orchestrator.commands import crawl
+
+    raise typer.Exit(crawl.retry(loaded, crawl.Options(cluster=cluster, headed=headed)))
+
+
+@app.command()
+def export(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    formats: Annotated[
+        list[str] | None,
+        Option("--format", metavar="F", help="csv, json, jsonl, xlsx or parquet. Repeatable."),
+    ] = None,
+    output_dir: OutputDir = None,
+    cluster: Where = None,
+) -> None:
+    """Write the last run's files again from the database, also while it runs."""
+    # In `--format csv json`, the second format arrives as an argument.
+    named = [*(formats or []), *(word for word in overrides or [] if formats and "=" not in word)]
+    settings = [word for word in overrides or [] if word not in named]
+    if named:
+        settings.append(f"output.formats={json.dumps(','.join(named).split(','))}")
+    loaded = _load(config, settings, output_dir=output_dir)
+    from orchestrator.commands import stored
+
+    raise typer.Exit(stored.export(loaded, cluster))
+
+
+@app.command()
+def status(
+    config: Annotated[
+        Path | None, Argument(metavar="[CONFIG]", help="By default, every site.")
+    ] = None,
+    overrides: Overrides = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    output_dir: OutputDir = None,
+    cluster: Where = None,
+) -> None:
+    """Show the latest run's progress, level by level."""
+    from orchestrator.commands import stored
+
+    stored.status(
+        config and _load(config, overrides, output_dir=output_dir),
+        output_dir,
+        cluster,
+        as_json=as_json,
+    )
+
+
+@app.command()
+def stop(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    output_dir: OutputDir = None,
+    cluster: Where = None,
+) -> None:
+    """Pause a run. `start` resumes it."""
+    loaded = _load(config, overrides, output_dir=output_dir)
+    from orchestrator.commands import stored
+
+    stored.stop(loaded, cluster)
+
+
+@app.command()
+def runs(
+    config: Annotated[
+        Path | None, Argument(metavar="[CONFIG]", help="By default, every site.")
+    ] = None,
+    prune: Annotated[
+        bool, Option("--prune", help="Delete the pages of all but each site's latest run.")
+    ] = False,
+    output_dir: OutputDir = None,
+    cluster: Where = None,
+) -> None:
+    """List the runs so far."""
+    from orchestrator.commands import stored
+
+    stored.history(
+        config and _load(config, output_dir=output_dir), output_dir, cluster, prune=prune
+    )
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(
+            stream, "reconfigure"
+        ):  # a name that the terminal cannot show is no reason to fail
+            stream.reconfigure(errors="replace")
+    try:
+        app()
+    except TiercrawlError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

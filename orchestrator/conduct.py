@@ -1,0 +1,106 @@
+"""Takes a run from its config to its files, on either runner."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from orchestrator.choose import Choice
+from orchestrator.result import Result
+from orchestrator.runner import Runner, Watcher
+from pipeline.config.models import Config
+from pipeline.config.starts import Seed, seeds
+from pipeline.errors import TiercrawlError
+from workers import deliver, finish, log
+from workers.folder import Folder
+from workers.store import builds, frontier, progress, runs
+from workers.store.database import Database, DatabaseError
+from workers.store.runs import STOPPED, Run
+
+_SHOW_SECONDS = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Conductor:
+    config: Config
+    folder: Folder
+    runner: Runner
+    watcher: Watcher
+
+    def launch(self, choose: Choice, starts: Iterable[Seed] | None = None) -> Run:
+        """Makes the run ready for workers."""
+        config, database = self.config, self.runner.database
+        self.folder.create()
+        self.runner.begin(config)
+        log.configure(config.site.log_level, self.folder.log)
+        with database.write() as connection:
+            run, verb = choose(connection, runs.lock_site(connection, config.site.name), config)
+        self.watcher.say(f"{verb} run {run.id} of {run.site} ({self.runner.description}).")
+        log.log.info("run started", site=run.site, run=run.id, mode=self.runner.description)
+        frontier.seed(database, run.id, config, seeds(config) if starts is None else starts)
+        return self._fresh(run)
+
+    def attend(self, run: Run, stop: threading.Event) -> Run:
+        """Returns when the run's records are ready, or when it has been paused or told to stop."""
+        database, show_at, is_down = self.runner.database, 0.0, False
+        while True:
+            try:
+                with database.read() as connection:
+                    run = runs.get(connection, run.id)
+                    is_ready = run.state in ("finishing", "done") and builds.report_of(
+                        connection, run.build_id
+                    )
+                    if is_ready or time.monotonic() > show_at:
+                        started = time.monotonic()
+                        self.watcher.show(progress.of(connection, run.id, self.config))
+                        # Counting a million pages takes a while, and must not slow the crawl.
+                        show_at = started + max(_SHOW_SECONDS, 50 * (time.monotonic() - started))
+                if run.state in ("abandoned", "replaced"):
+                    raise TiercrawlError(f"another command has replaced run {run.id}")
+                if is_ready:
+                    return run
+                if run.state == "crawling" and (run.paused or stop.is_set()):
+                    self.runner.wind_down(run)
+                    return self._fresh(run)
+                self.runner.tend(run)
+                is_down = False
+            except DatabaseError as error:
+                if database.is_local or stop.is_set():
+                    raise
+                if not is_down:
+                    self.watcher.say(f"Waiting for {error}")
+                is_down = True
+                time.sleep(1)
+            time.sleep(self.runner.poll_seconds)
+
+    def conclude(self, run: Run, stop: threading.Event) -> Result:
+        database = self.runner.database
+        if run.state == "crawling" and (stop.is_set() or run.paused == STOPPED):
+            with finish.interim(database, run.id) as build_id:
+                report, files = deliver.write_partial(database, run.id, build_id, self.folder)
+            log.log.info("run interrupted", run=run.id, records=report.records)
+            return Result(report, files, run.id, True, database.location)
+        result = export(database, run, self.folder)
+        if run.state == "finishing" and run.build_id is not None:
+            finish.complete(database, run.id, run.build_id)
+        log.log.info(
+            "run ended", run=run.id, records=result.report.records, complete=result.complete
+        )
+        return result
+
+    def _fresh(self, run: Run) -> Run:
+        with self.runner.database.read() as connection:
+            return runs.get(connection, run.id)
+
+
+def export(database: Database, run: Run, folder: Folder, formats: Sequence[str] = ()) -> Result:
+    with database.read() as connection:
+        is_built = run.state in ("finishing", "done") and builds.report_of(connection, run.build_id)
+    if is_built and run.build_id is not None:
+        report, files = deliver.write_files(database, run.id, run.build_id, folder, formats)
+        return Result(report, files, run.id, False, database.location, run.build_id)
+    with finish.interim(database, run.id) as build_id:
+        report, files = deliver.write_files(database, run.id, build_id, folder, formats)
+    return Result(report, files, run.id, False, database.location)

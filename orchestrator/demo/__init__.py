@@ -1,0 +1,1 @@
+"""A made-up directory with known answers, for the demo, the tests and the benchmarks."""

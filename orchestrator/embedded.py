@@ -1,0 +1,156 @@
+"""The embedded runner: local processes, on SQLite in the output folder."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from filelock import FileLock, Timeout
+
+from orchestrator.child import Child
+from pipeline.config.models import Config
+from pipeline.errors import TiercrawlError
+from workers import finish
+from workers.folder import Folder
+from workers.log import log
+from workers.store import frontier, leases, progress, schema
+from workers.store.database import Database
+from workers.store.runs import Run
+
+_WINDOW = 64
+# The backlog at which another process repays the time that it takes to start.
+_WORTH_A_PROCESS = {"static": 300, "browser": 400}
+_MOST_PROCESSES = 8  # SQLite has one writer, so more would only queue for it
+_DEATHS_PER_MINUTE = 20
+
+
+class Embedded:
+    description = "embedded"
+    poll_seconds = 0.04
+
+    def __init__(self, folder: Folder, *, headed: bool = False, spare: Child | None = None) -> None:
+        """`spare` is a process that was started early, to load while its parent does."""
+        self._folder, self._headed = folder, headed
+        self._children = [spare] if spare else []
+        self._lock = FileLock(folder.private / "run.lock")
+        self._deaths: list[float] = []
+        self._staffed_at = 0.0
+        self.database = Database(folder.database)
+
+    def begin(self, config: Config) -> None:
+        self._config = config
+        try:
+            self._lock.acquire(timeout=0.2)  # `status` takes it for a moment, to see if it is free
+        except Timeout:
+            raise TiercrawlError(
+                f"{config.site.name!r} is already being crawled into {self._folder.path}; "
+                "watch it with `status`, or pause it with `stop`"
+            ) from None
+        schema.migrate(self.database)
+        with self.database.write() as connection:
+            leases.bury(connection)
+
+    def tend(self, run: Run) -> None:
+        if run.state == "finishing":
+            self._finish(run)
+            return
+        self._replace_dead()
+        if (
+            frontier.advance(self.database, run.id) is None
+            and time.monotonic() > self._staffed_at + 0.2
+        ):
+            self._staffed_at = time.monotonic()
+            self._staff(run)
+
+    def wind_down(self, run: Run) -> None:
+        crawling = [child for child in self._children if child.pool]
+        for child in crawling:
+            child.tell(do="stop")
+        for child in crawling:
+            child.answer()
+            child.pool = None
+
+    def close(self) -> None:
+        while self._children:
+            self._children.pop().close()
+        self.database.close()
+        self._lock.release()
+
+    def _staff(self, run: Run) -> None:
+        site = self._config.site
+        with self.database.read() as connection:
+            for pool, hosts in progress.waiting_hosts(connection, run.id).items():
+                have = sum(child.pool == pool for child in self._children)
+                # A host with a delay is served by one process, and one process serves many.
+                useful = (
+                    hosts // _WINDOW if site.request_delay.max else hosts * site.concurrency // 2
+                )
+                cores = _cores() if pool == "static" else _cores() // 4  # a browser uses several
+                worth = have * _WORTH_A_PROCESS[pool]
+                if not have or (
+                    have < min(useful, cores, _MOST_PROCESSES)
+                    and progress.backlog(connection, run.id, pool, worth) >= worth
+                ):
+                    self._employ(pool)
+
+    def _employ(self, pool: str) -> None:
+        child = next((child for child in self._children if child.pool is None), None)
+        if child is None:
+            self._children.append(child := Child())
+        child.pool, site = pool, self._config.site
+        child.tell(
+            do="crawl",
+            database=self.database.location,
+            name=child.name,
+            pool=pool,
+            window=max(_WINDOW, site.concurrency),
+            folder=str(self._folder.path),
+            log_level=site.log_level,
+            headed=self._headed,
+        )
+
+    def _replace_dead(self) -> None:
+        for child in [child for child in self._children if not child.is_alive]:
+            child.answer()
+            words = child.last_words()
+            log.error("worker died", worker=child.name, output=words)
+            self._children.remove(child)
+            child.close()
+            with self.database.write() as connection:
+                pages_held = leases.bury(connection, child.name)
+            # One that held pages may have met a bad one, which is dealt with page by page.
+            if not pages_held:
+                moment = time.monotonic()
+                self._deaths = [then for then in self._deaths if then > moment - 60] + [moment]
+            if len(self._deaths) >= _DEATHS_PER_MINUTE:
+                raise TiercrawlError(f"the worker processes keep dying:\n{words}")
+
+    def _finish(self, run: Run) -> None:
+        self.wind_down(run)
+        helpers = [child for child in self._children if child.is_alive]
+        # A finish that was cut short may have been sharded otherwise.
+        with self.database.write() as connection:
+            build_id = frontier.begin_finish(connection, run)
+        shards = [
+            (run.id, build_id, shard, max(1, len(helpers))) for shard in range(max(1, len(helpers)))
+        ]
+        for child, shard in zip(helpers, shards, strict=False):
+            child.tell(do="clean", database=self.database.location, arguments=shard)
+        for index, shard in enumerate(shards):
+            if index >= len(helpers) or not helpers[index].answer():
+                finish.clean(self.database, *shard)
+        while self._children:
+            self._children.pop().close()
+        finish.merge(self.database, run.id, build_id)
+
+
+def is_running(folder: Folder) -> bool:
+    try:
+        with FileLock(folder.private / "run.lock", blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,64 @@
+"""A run's pages and links, as they stand after crawling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pipeline.config.models import Config
+from pipeline.extract.page import Kind, Notes
+from pipeline.values import Values
+
+# Requests that are no level's pages queue with them, below level 0.
+SITEMAP, ROBOTS, LOGIN = -1, -2, -3
+START = 0  # the source of the links that stand for start URLs
+
+
+class Cause(StrEnum):
+    """The kinds of problem."""
+
+    MISSING = "not found"
+    BLOCKED = "blocked"
+    FAILED = "request failed"
+    UNREADABLE = "unreadable"
+    FORBIDDEN = "forbidden"
+    CAPPED = "beyond a cap"
+    EMPTY = "empty"
+    ITEMS = "items left out"
+
+
+@dataclass(frozen=True, slots=True)
+class Crawled:
+    id: int
+    level: int
+    key: bytes
+    final_key: bytes  # after redirects; pages that share it are one page
+    url: str
+    state: str
+    cause: str | None
+    reason: str | None
+    number: int
+    depth: int
+    notes: Notes
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: int
+    kind: Kind
+    position: int
+    level: int  # of the target
+    target: bytes
+    text: str
+    values: Values
+
+
+def level_name(config: Config, level: int) -> str:
+    special = {SITEMAP: "sitemap", ROBOTS: "robots.txt", LOGIN: "login"}
+    return special.get(level) or config.levels[level].name
+
+
+def leaf_level(config: Config) -> int | None:
+    """The level whose pages lead nowhere. It holds most pages, and is never kept in memory."""
+    last = config.levels[-1]
+    return None if last.paging or last.recurse or last.expected_count else config.last

@@ -1,0 +1,1 @@
+"""site.yaml: its models, and the loader that checks it and translates other dialects."""

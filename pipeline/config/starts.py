@@ -1,0 +1,71 @@
+"""The start pages of a config, one at a time, however many there are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pipeline import templates
+from pipeline.config import lists
+from pipeline.config.base import web_url
+from pipeline.config.models import Config
+from pipeline.config.site import Series, Start
+from pipeline.errors import ConfigError
+from pipeline.extract import requests
+from pipeline.urls import Target
+from pipeline.values import Scalar, Values
+
+
+@dataclass(frozen=True, slots=True)
+class Seed:
+    target: Target
+    vars: Values
+    is_sitemap: bool = False
+    match: str | None = None
+
+
+def seeds(config: Config) -> Iterator[Seed]:
+    request = config.levels[0].request
+    for start in config.site.starts:
+        if start.sitemap:
+            yield Seed(Target(start.sitemap), dict(start.vars), True, start.match)
+            continue
+        for url, values in _urls(start):
+            yield Seed(requests.build(url, request, values), values)
+
+
+def _urls(start: Start) -> Iterator[tuple[str, Values]]:
+    if start.file:
+        yield from ((url, dict(start.vars)) for url in lists.read_urls(start.file, start.column))
+        return
+    for combination in _combinations(list(start.each.items())):
+        values = {**start.vars, **combination}
+        try:
+            yield web_url(templates.fill_url(start.url or "", values)), values
+        except ValueError as error:
+            raise ConfigError(f"start_urls: {error}") from None
+
+
+def _combinations(series: list[tuple[str, Series]]) -> Iterator[Values]:
+    # itertools.product would hold every series in memory.
+    if not series:
+        yield {}
+        return
+    name, first = series[0]
+    for value in _values(name, first):
+        for rest in _combinations(series[1:]):
+            yield {name: value, **rest}
+
+
+def _values(name: str, series: Series) -> Iterator[Scalar]:
+    if series.file:
+        yield from lists.read_column(series.file, series.column, name)
+    elif series.range is None:
+        yield from series.values or []
+    elif series.range[0].isdecimal() and series.range[1].isdecimal():
+        first, last = series.range
+        padded = len(first) > 1 and first.startswith("0")
+        for number in range(int(first), int(last) + 1, series.step):
+            yield str(number).zfill(len(first)) if padded else number
+    else:
+        yield from map(chr, range(ord(series.range[0]), ord(series.range[1]) + 1, series.step))

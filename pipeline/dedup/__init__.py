@@ -1,0 +1,1 @@
+"""When two records are one, how they merge, and how they differ between runs."""

@@ -1,0 +1,129 @@
+"""Merges the records of one block. The result does not depend on their order of arrival."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from pipeline.assemble.records import Record
+from pipeline.dedup.identity import Identity, Rule
+from pipeline.values import Values, as_text
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """One line of duplicates.csv."""
+
+    action: str  # "merged" or "kept apart"
+    reason: str
+    other_url: str
+    dropped: Values = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Merged:
+    record: Record
+    key: str | None  # what makes it one business, if the rule could tell
+    members: int
+    notes: list[Note]
+
+
+@dataclass(slots=True)
+class _Cluster:
+    records: list[Record]
+    identity: Identity
+
+
+def merge_block(rule: Rule, block: str | None, records: list[Record]) -> list[Merged]:
+    records = sorted(records, key=lambda record: record.order)
+    if block is None:
+        return [_merged([record], None, "") for record in records]
+    if rule.keys:
+        return [_merged(records, block, f"same {' and '.join(rule.keys)}")]
+    by_address: dict[str, list[tuple[Record, Identity]]] = defaultdict(list)
+    for record in records:
+        identity = rule.identity(record.values)
+        by_address[identity.address].append((record, identity))
+    results = []
+    by_phone: dict[str, Merged] = {}
+    for address, members in by_address.items():
+        clusters = _clusters(members) if address else [_Cluster([r], i) for r, i in members]
+        first = None
+        for cluster in clusters:
+            own = cluster.identity
+            key = f"{block}\x1f{address}" if address else None
+            if key and len(clusters) > 1:
+                key += f"\x1f{own.postcode}\x1f{min(own.phones, default='')}"
+            merged = _merged(cluster.records, key, "same name and address")
+            if first and address:
+                differs = (
+                    "postcode" if _clash(own.postcode, clusters[0].identity.postcode) else "phone"
+                )
+                _keep_apart(merged, first, f"same name and address, but another {differs}")
+            elif other := next((by_phone[p] for p in sorted(own.phones) if p in by_phone), None):
+                _keep_apart(merged, other, "same name and phone, but not the same address")
+            first = first or merged
+            for phone in own.phones:
+                by_phone.setdefault(phone, merged)
+            results.append(merged)
+    return results
+
+
+def _keep_apart(merged: Merged, other: Merged, reason: str) -> None:
+    merged.notes.append(Note("kept apart", reason, other.record.sources[0]))
+
+
+def _clash(one: str, other: str) -> bool:
+    return bool(one and other and one != other)
+
+
+def _clusters(members: list[tuple[Record, Identity]]) -> list[_Cluster]:
+    """The best-identified records go first, so that one without a phone cannot bridge two."""
+    clusters: list[_Cluster] = []
+    for record, own in sorted(members, key=lambda m: (-len(m[1].phones), not m[1].postcode)):
+        for cluster in clusters:
+            known = cluster.identity
+            phones_differ = own.phones and known.phones and own.phones.isdisjoint(known.phones)
+            if not phones_differ and not _clash(own.postcode, known.postcode):
+                cluster.records.append(record)
+                postcode = known.postcode or own.postcode
+                cluster.identity = Identity(own.address, postcode, known.phones | own.phones)
+                break
+        else:
+            clusters.append(_Cluster([record], own))
+    return clusters
+
+
+def _merged(records: list[Record], key: str | None, reason: str) -> Merged:
+    notes = [
+        Note("merged", "same page, reached by another path", record.sources[0], record.dropped)
+        for record in records
+        if record.dropped
+    ]
+    if len(records) == 1:
+        return Merged(records[0], key, 1, notes)
+    listed = sorted(records, key=lambda record: record.order)
+    best, *others = sorted(listed, key=_fullness, reverse=True)
+    values = dict(best.values)
+    for other in others:
+        dropped = {
+            n: value for n, value in other.values.items() if values.setdefault(n, value) != value
+        }
+        notes.append(Note("merged", reason, other.sources[0], dropped))
+    record = Record(
+        order=listed[0].order,
+        values=values,
+        places=list(dict.fromkeys(place for record in listed for place in record.places)),
+        sources=list(dict.fromkeys(url for record in (best, *others) for url in record.sources)),
+        scraped_at=best.scraped_at,
+        pages=list(dict.fromkeys(page for record in listed for page in record.pages)),
+        via=sorted({key for record in records for key in record.via}),
+    )
+    return Merged(record, key, len(records), notes)
+
+
+def _fullness(record: Record) -> tuple[int, int, int]:
+    """More fields; then more words, as with a postcode; then a spelling that is not all capitals."""
+    texts = [as_text(value) for value in record.values.values()]
+    words = sum(len(text.split()) for text in texts)
+    return len(texts), words, -sum(text.isupper() or text.islower() for text in texts)

@@ -1,0 +1,23 @@
+"""What a writer is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pipeline.assemble.places import Place
+    from pipeline.assemble.table import Delivered, Table
+    from pipeline.config.models import Config
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    config: Config
+    table: Table
+    metadata: dict[str, Any]
+    entries: Callable[[], Iterator[tuple[Delivered, list[Place]]]]  # a fresh pass on each call
+
+    def records(self) -> Iterator[Delivered]:
+        return (record for record, _ in self.entries())

@@ -1,0 +1,67 @@
+"""JSON, grouped by region and category, and JSON lines."""
+
+from __future__ import annotations
+
+import tempfile
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from pipeline.assemble.places import COLUMNS
+from pipeline.export.dataset import Dataset
+
+
+def write_lines(dataset: Dataset, path: Path) -> None:
+    with path.open("wb") as file:
+        file.writelines(orjson.dumps(record) + b"\n" for record in dataset.records())
+
+
+def write_value(value: Any, path: Path) -> None:
+    path.write_bytes(
+        orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS) + b"\n"
+    )
+
+
+def write_grouped(dataset: Dataset, path: Path) -> None:
+    """One record a line. Records wait in a scratch file; only their offsets are held."""
+    at = [COLUMNS.index(column) for column in dataset.table.groups]
+    with path.open("wb") as file, tempfile.TemporaryFile(dir=path.parent) as spool:
+        key = (b"records", b"categories", b"regions")[len(at)]
+        file.write(b'{\n  "metadata": %b,\n  "%b": ' % (orjson.dumps(dataset.metadata), key))
+        if not at:
+            _write_list(file, map(orjson.dumps, dataset.records()), 1)
+        else:
+            groups: dict[str, Any] = {}
+            offset = 0
+            for record, places in dataset.entries():
+                for *outer, inner in dict.fromkeys(tuple(place[i] for i in at) for place in places):
+                    parent = groups.setdefault(outer[0], {}) if outer else groups
+                    parent.setdefault(inner, array("Q")).append(offset)
+                offset += spool.write(orjson.dumps(record) + b"\n")
+            _write_groups(file, spool, groups, 1)
+        file.write(b"\n}\n")
+
+
+def _write_groups(file: IO[bytes], spool: IO[bytes], groups: dict[str, Any], depth: int) -> None:
+    def line_at(offset: int) -> bytes:
+        spool.seek(offset)
+        return spool.readline()[:-1]
+
+    file.write(b"{")
+    for index, (name, members) in enumerate(groups.items()):
+        file.write(b"%b\n%b%b: " % (b"," * bool(index), b"  " * (depth + 1), orjson.dumps(name)))
+        if isinstance(members, dict):
+            _write_groups(file, spool, members, depth + 1)
+        else:
+            _write_list(file, map(line_at, members), depth + 1)
+    file.write(b"\n%b}" % (b"  " * depth))
+
+
+def _write_list(file: IO[bytes], records: Iterable[bytes], depth: int) -> None:
+    file.write(b"[")
+    for index, record in enumerate(records):
+        file.write(b"%b\n%b%b" % (b"," * bool(index), b"  " * (depth + 1), record))
+    file.write(b"\n%b]" % (b"  " * depth))

@@ -1,0 +1,165 @@
+"""An HTML page, parsed once into the tree that a browser would build."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pipeline import urls
+from pipeline.errors import PageError
+from pipeline.extract import css, text
+from pipeline.limits import NESTING
+
+if TYPE_CHECKING:
+    from pipeline.extract.xpath import Mirror
+
+_MARKS = re.compile(rf' {css.MARK}\w+(?:="")?')
+_SIDEWAYS = re.compile(rf"\[{css.SCOPE}\]\S*\s*[+~]")
+# Tags that nest for as long as they stay open. Others, such as <p> and <li>, close themselves.
+_NESTING_TAG = re.compile(
+    r"<(/?)(?:div|span|section|article|ul|ol|dl|table|blockquote|b|i|em|strong|font)[\s>]",
+    re.IGNORECASE,
+)
+
+
+class HtmlDocument:
+    def __init__(self, source: str, url: str, encoding: str = "utf-8") -> None:
+        _refuse_deep_nesting(source)
+        self.tree = LexborHTMLParser(source)
+        assert self.tree.root is not None  # the parser always supplies <html>
+        self.root: LexborNode = self.tree.root
+        self.url = url
+        self.encoding = encoding
+        self._marked: set[str] = set()
+
+    @cached_property
+    def base(self) -> str:
+        node = self.tree.css_first("base[href]")
+        href = node.attributes["href"] if node is not None else None
+        return (href and urls.resolve(self.url, href)) or self.url
+
+    @cached_property
+    def order(self) -> dict[int, int]:
+        """Each element's position in the page, by `mem_id`."""
+        return {node.mem_id: index for index, node in enumerate(self.root.traverse())}
+
+    @cached_property
+    def mirror(self) -> Mirror:
+        from pipeline.extract.xpath import Mirror
+
+        return Mirror(self.root)
+
+    @cached_property
+    def entities(self) -> list[dict[str, Any]]:
+        from pipeline.extract.structured import entities
+
+        return entities(self, self.root)
+
+    @cached_property
+    def visible_text(self) -> str:
+        return text.text(self.root)
+
+    def resolve(self, href: str) -> str | None:
+        return urls.resolve(self.base, href, self.encoding)
+
+    def select(self, selector: str, scope: LexborNode | None = None) -> list[LexborNode]:
+        """Every match of any of the selector's parts, in page order."""
+        alternatives = css.parse(selector)
+        if len(alternatives) == 1:
+            return self.run(alternatives[0], scope)
+        found = {node.mem_id: node for part in alternatives for node in self.run(part, scope)}
+        return [found[key] for key in sorted(found, key=self.order.__getitem__)]
+
+    def run(self, alternative: css.Alternative, scope: LexborNode | None) -> list[LexborNode]:
+        for needle in alternative.needles:
+            self._mark_containing(needle)
+        found: list[LexborNode] = []
+        for step in alternative.steps:
+            found = self._query(step.query, scope)
+            if step.index is not None:
+                if not -len(found) <= step.index < len(found):
+                    return []
+                scope = found[step.index]
+        return found
+
+    def _query(self, query: str, scope: LexborNode | None) -> list[LexborNode]:
+        if css.SCOPE in query:
+            scope = scope or self.root
+            start = (scope.parent if _SIDEWAYS.search(query) else None) or scope
+            scope.attrs[css.SCOPE] = ""
+            found = start.css(query)
+            del scope.attrs[css.SCOPE]
+            return found
+        if scope is None:
+            return self.tree.css(query)
+        found = scope.css(query)
+        # The item itself answers only when nothing inside it does.
+        return found[1:] if len(found) > 1 and found[0].mem_id == scope.mem_id else found
+
+    def _mark_containing(self, needle: str) -> None:
+        if needle in self._marked:
+            return
+        self._marked.add(needle)
+        mark, squeezed = css.mark_for(needle), needle.replace(" ", "")
+        waiting = [self.root]
+        while waiting:
+            node = waiting.pop()
+            if node.is_element_node and squeezed in "".join(node.text().split()):
+                # The first test is quick and rules out most of the page; this one is exact.
+                if needle in text.tidy(node.text()) or needle in text.text(node):
+                    node.attrs[mark] = ""
+                waiting.extend(node.iter())
+
+    def markup(self, node: LexborNode, *, inner: bool = True) -> str:
+        source = (node.inner_html if inner else node.html) or ""
+        return (_MARKS.sub("", source) if self._marked else source).strip()
+
+    def remove(self, selector: str) -> None:
+        for node in reversed(self.select(selector)):
+            if node.mem_id != self.root.mem_id:
+                node.decompose(recursive=False)
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """From the parent up to <html>."""
+    parent = node.parent
+    while parent is not None and parent.is_element_node:
+        yield parent
+        parent = parent.parent
+
+
+def next_element(node: LexborNode) -> LexborNode | None:
+    sibling = node.next
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.next
+    return sibling
+
+
+def _refuse_deep_nesting(source: str) -> None:
+    # Two counts clear nearly every page: it cannot nest deeper than it has unclosed tags, unless
+    # it is so large that closed ones could do it.
+    if len(source) < 60_000 or source.count("<") < 4 * NESTING:
+        return
+    depth = 0
+    for slash in _NESTING_TAG.findall(source):
+        depth = max(0, depth - 1) if slash else depth + 1
+        if depth > 4 * NESTING and _is_truly_deep(source):
+            raise PageError(f"the page nests more than {NESTING:,} elements deep")
+        if depth > 4 * NESTING:
+            return
+
+
+def _is_truly_deep(source: str) -> bool:
+    """Asks the parser, on a part small enough to be quick: sloppy pages leave many tags open."""
+    for count, match in enumerate(_NESTING_TAG.finditer(source)):
+        if count == 3 * NESTING:
+            source = source[: match.start()]
+            break
+    node, depth = LexborHTMLParser(source + "<i>").root, 0
+    while node is not None:
+        node, depth = node.last_child, depth + 1
+    return depth > NESTING

@@ -1,0 +1,125 @@
+"""The value that stands beside a label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors, next_element
+
+_CANDIDATES = "th, td, dt, label, b, strong, span, div, p, li, h2, h3, h4, h5, h6, em, i, font"
+_LONGEST_LABEL = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Beside:
+    label: LexborNode
+    node: LexborNode | None  # the element that holds the whole value, where one does
+    lines: list[str]
+
+
+def plain(label: str) -> str:
+    return " ".join(label.split()).casefold().strip(" :：*.")
+
+
+class Labels:
+    """The elements within a scope that could be labels, by their text."""
+
+    def __init__(self, scope: LexborNode) -> None:
+        self._scope = scope
+        self._whole: dict[str, list[LexborNode]] = {}
+        self._leading: dict[str, list[LexborNode]] = {}
+        for node in scope.css(_CANDIDATES):
+            first = node.first_child
+            if first is None:
+                continue
+            head, colon, rest = (first.text_content or "").partition(":")
+            if colon and (rest.strip() or first.next is not None) and len(head) < _LONGEST_LABEL:
+                self._leading.setdefault(plain(head), []).append(node)
+            if len(content := node.text(strip=False).strip()) < 4 * _LONGEST_LABEL:
+                self._whole.setdefault(plain(content), []).append(node)
+
+    def find(self, label: str) -> list[Beside]:
+        """Table and list labels first, and then labels in running text."""
+        wanted = plain(label)
+        nodes = self._whole.get(wanted, [])
+        ids = {node.mem_id for node in nodes}
+        outermost = [n for n in nodes if n.parent is None or n.parent.mem_id not in ids]
+        cells = [node for node in outermost if node.tag in ("th", "td", "dt")]
+        if cells:
+            return [value for node in cells for value in _in_table_or_list(node)]
+        found = [value for node in outermost for value in _after(node)]
+        for node in [] if found else self._leading.get(wanted, []):
+            first, *rest = text.lines(node) or [""]
+            rest = rest[: next((i for i, line in enumerate(rest) if ":" in line), len(rest))]
+            found.append(Beside(node, None, [first.partition(":")[2].strip(), *rest]))
+        return found
+
+
+def column_of(row: LexborNode, label: str) -> list[Beside]:
+    """In a table's row, the cell under the heading `label`."""
+    table = next((node for node in ancestors(row) if node.tag == "table"), None)
+    heading = table.css_first("thead > tr:last-child") or table.css_first("tr") if table else None
+    if heading is None or heading.mem_id == row.mem_id:
+        return []
+    for column, cell in _cells(heading):
+        if plain(text.text(cell)) == plain(label):
+            return [Beside(cell, own, text.lines(own)) for at, own in _cells(row) if at == column]
+    return []
+
+
+def _cells(row: LexborNode) -> Iterator[tuple[int, LexborNode]]:
+    column = 0
+    for cell in row.iter():
+        if cell.tag in ("td", "th"):
+            yield column, cell
+            span = cell.attributes.get("colspan") or ""
+            column += int(span) if span.isdecimal() else 1
+
+
+def _in_table_or_list(label: LexborNode) -> Iterator[Beside]:
+    value = next_element(label)
+    if label.tag == "dt":
+        while value is not None and value.tag == "dd":
+            yield Beside(label, value, text.lines(value))
+            value = next_element(value)
+        return
+    row = label.parent
+    if row is not None and all(cell.tag == "th" for _, cell in _cells(row)):
+        below = next_element(row)
+        if below is None and row.parent is not None and (body := next_element(row.parent)):
+            below = body.css_first("tr")
+        if below is not None:
+            yield from column_of(below, text.text(label))
+        return
+    if value is not None and text.text(value) == ":":
+        value = next_element(value)
+    if value is not None and value.tag == "td":
+        yield Beside(label, value, text.lines(value))
+
+
+def _after(label: LexborNode) -> Iterator[Beside]:
+    """What follows the label, up to the next label."""
+    if label.next is None or any(node.tag in ("a", "nav", "button") for node in ancestors(label)):
+        return
+    stop = next_element(label)
+    elements = []
+    while stop is not None and not _is_label(stop, label, is_first=not elements):
+        elements.append(stop)
+        stop = next_element(stop)
+    lines = [line.lstrip(": ") for line in text.lines_from(label.next, stop)]
+    holder = next((node for node in elements if node.tag != "br"), None)
+    if holder is not None and holder.tag in text.BLOCKS and text.lines(holder)[:1] == lines[:1]:
+        lines = text.lines(holder)
+    yield Beside(label, holder, [line for line in lines if line])
+
+
+def _is_label(node: LexborNode, like: LexborNode, *, is_first: bool) -> bool:
+    if text.text(node).endswith(":"):
+        return True
+    alike = node.tag == like.tag and node.attributes.get("class") == like.attributes.get("class")
+    # Two bare spans or divs side by side are a label and its value.
+    return alike and not (is_first and like.tag in ("span", "div", "p") and not like.attributes)

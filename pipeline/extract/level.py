@@ -1,0 +1,312 @@
+"""Reads one page as its level says."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pipeline import patterns, templates, urls
+from pipeline.clean.numbers import stated_total
+from pipeline.config.inheritance import split_derived, split_filters
+from pipeline.config.models import Config, Field
+from pipeline.errors import PageError
+from pipeline.extract import anchors, blocks, pager, requests, text
+from pipeline.extract.anchors import Anchor
+from pipeline.extract.cards import Cards
+from pipeline.extract.fields import Document, FieldReader, derive, passes
+from pipeline.extract.htmldoc import HtmlDocument
+from pipeline.extract.page import Extraction, Kind, Link, Page, Row, is_breadcrumb
+from pipeline.limits import LINKS_PER_PAGE
+from pipeline.scope import Scope
+from pipeline.urls import Target
+from pipeline.values import Values
+
+NO_FIELD = "no field matched"
+_MOST_AHEAD = 8
+_PLACE_FIELDS = ("region", "region_name", "category", "category_name")
+
+
+class LevelReader:
+    """What is settled about a level before any of its pages is read."""
+
+    def __init__(self, config: Config, index: int, scope: Scope) -> None:
+        self.level = level = config.levels[index]
+        self.is_last = index == config.last
+        self.feeds_last = index + 1 == config.last
+        self.scope = scope
+        self.counts_entries = bool(level.paging or level.expected_count)
+        self.request_below = None if self.is_last else config.levels[index + 1].request
+        self.ahead = (
+            1 if config.site.request_delay.max else min(_MOST_AHEAD, config.site.concurrency)
+        )
+        self.read_fields = [field for field in level.fields if field.reads_page]
+        self.derived, self.late_fields = split_derived(config, index)
+        self.filters = split_filters(config, index)[0]
+        self.required = [f.name for f in level.fields if f.required and f not in self.late_fields]
+        self.defaults: Values = {f.name: f.default for f in level.fields if f.default is not None}
+
+    def parse(self, page: Page) -> Document:
+        source = page.text
+        for repair in self.level.repair:
+            source = patterns.replace(repair.regex, repair.replace, source)
+        if self.level.format == "json":
+            from pipeline.extract.jsondoc import JsonDocument
+
+            try:
+                return JsonDocument(source, page.target.url)
+            except PageError:
+                shown = HtmlDocument(source, page.target.url)
+                if problem := blocks.verdict(shown, is_empty=True):
+                    raise PageError(problem) from None
+                raise
+        document = HtmlDocument(source, page.target.url, page.encoding)
+        for selector in self.level.ignore.elements if self.level.ignore else []:
+            document.remove(selector)
+        return document
+
+    def extract(self, page: Page, document: Document | None = None) -> Extraction:
+        """Raises PageError for a page that cannot be read at all."""
+        return _PageReader(self, page, document or self.parse(page)).run()
+
+
+@dataclass(slots=True)
+class _Entry:
+    """One thing that a page lists: an item, a link, or the page itself."""
+
+    values: Values
+    anchors: list[Anchor]
+    item: Any = None
+
+
+class _PageReader:
+    def __init__(self, plan: LevelReader, page: Page, document: Document) -> None:
+        self.plan, self.level, self.page, self.document = plan, plan.level, page, document
+        self.fields = FieldReader(document)
+        self.result = Extraction()
+        self.notes = self.result.notes
+        self.position = 0
+        self.most_found = 0
+
+    def run(self) -> Extraction:
+        level, notes = self.level, self.notes
+        entries = self._entries()
+        if len(entries) > LINKS_PER_PAGE:
+            raise PageError(f"the page has more than {LINKS_PER_PAGE:,} links or items")
+        for entry in entries:
+            self._take(entry)
+        if level.recurse:
+            self._branch(level.recurse.selector)
+        if level.context_selector:
+            notes.label = self.fields.reading(level.context_selector)
+        if level.expected_count:
+            stated = self.fields.reading(level.expected_count)
+            notes.expected = None if stated is None else stated_total(stated)
+        if level.paging:
+            for name in _PLACE_FIELDS:
+                shown = {str(entry.values[name]) for entry in entries if name in entry.values}
+                if len(shown) == 1:
+                    notes.places[name] = shown.pop()
+            later = pager.later_pages(level.paging, self.page, self.fields, notes, self.plan.ahead)
+            self.result.links += [link for link in later if self._wanted(link.target, "")]
+            notes.has_next = bool(later) and level.paging.type != "page_number"
+        self._judge()
+        return self.result
+
+    def _entries(self) -> list[_Entry]:
+        level, document, fields = self.level, self.document, self.plan.read_fields
+        if level.item_selector:
+            return [
+                _Entry(self.fields.read_all(fields, item), self._anchors(item), item)
+                for item in document.select(level.item_selector)
+                if not _is_heading_row(item)
+            ]
+        if not level.link_selector:
+            return [_Entry(self.fields.read_all(fields), self._anchors(None))]
+        found = self._anchors(None)
+        if not isinstance(document, HtmlDocument):
+            values = self.fields.read_all(fields)
+            return [_Entry(dict(values), [anchor]) for anchor in found]
+        entries = [_Entry({}, [anchor]) for anchor in found]
+        placed = [
+            (entry, node, target.key)
+            for entry in (entries if fields else [])
+            if (node := entry.anchors[0].node or entry.anchors[0].form) is not None
+            and (target := self._card_target(entry.anchors[0]))
+        ]
+        if placed:
+            cards = Cards(document, [(node, key) for _, node, key in placed])
+            for field in fields:
+                for (entry, *_), value in zip(
+                    placed, cards.values(self.fields, field), strict=True
+                ):
+                    if value is not None:
+                        entry.values[field.name] = value
+        return entries
+
+    def _card_target(self, anchor: Anchor) -> Target | None:
+        if self.level.link_template:
+            return Target(str(anchor.raw))
+        return anchors.target(self.document, anchor)
+
+    def _anchors(self, item: Any) -> list[Anchor]:
+        if self.level.link_selector:
+            return anchors.find(self.document, self.level.link_selector, item)
+        return [Anchor("")] if self.level.link_template else []
+
+    def _take(self, entry: _Entry) -> None:
+        plan, notes, values = self.plan, self.notes, entry.values
+        is_row = plan.is_last or entry.item is not None
+        has_content = any(
+            field.name in values and (entry.item is None or field.scope == "item")
+            for field in plan.read_fields
+        )
+        self.most_found = max(self.most_found, len(values))
+        known = self.page.vars | values
+        for field in plan.derived:
+            value = derive(field, known | {"source_url": self.page.target.url})
+            if value is not None:
+                known[field.name] = values[field.name] = value
+        targets = [(a, t) for a in entry.anchors if (t := self._target(a, known)) is not None]
+        if targets:
+            own, above = self.page.own, self.page.above
+            targets = [
+                p for p in targets if not is_breadcrumb(p[1].key, own, above, plan.feeds_last)
+            ]
+        if not targets and not is_row:
+            return
+        if not targets and not has_content:
+            notes.faults.append(NO_FIELD)
+            return
+        mark = self._mark(entry, targets)
+        notes.entries += 1
+        notes.linked += bool(targets)
+        # A picture and a title that link to one page are one entry.
+        if self.plan.counts_entries and (entry.item is not None or notes.marks[-1:] != [mark]):
+            notes.marks.append(mark)
+        if not passes(plan.filters, plan.defaults | known):
+            return
+        if missing := [name for name in plan.required if name not in values]:
+            notes.faults.append(f"the required field {missing[0]!r} is empty")
+            self.result.lacks_content = True
+            return
+        before = len(notes.off_site)
+        followed = [(a, t) for a, t in targets if self._wanted(t, a.text)]
+        for anchor, target in followed:
+            self.result.links.append(
+                Link(Kind.DOWN, self._next(), target, anchor.text, values, mark)
+            )
+        # An item that links only off the site has no page of ours, so it is its own record.
+        unlinked = len(notes.off_site) - before == len(targets)
+        notes.linked -= bool(targets) and unlinked
+        if is_row and has_content and unlinked:
+            self.result.rows.append(Row(self._next(), values, mark))
+
+    def _next(self) -> int:
+        self.position += 1
+        return self.position - 1
+
+    def _target(self, anchor: Anchor, values: Values) -> Target | None:
+        request, template = self.plan.request_below, self.level.link_template
+        if template or request:
+            values = values | ({"link": anchor.raw} if anchor.raw != "" else {})
+        if template:
+            if not all(name in values for name in templates.names(template)):
+                return None
+            anchor = Anchor(templates.fill_url(template, values))
+        target = anchors.target(self.document, anchor, request.method if request else None)
+        if target is None:
+            return None
+        if not template and target.method == "GET" and anchor.form is None:
+            if str(anchor.raw).strip() in ("", "#") and request is None:
+                return None  # a placeholder, not a link
+        if request is None:
+            return target
+        if anchor.form is not None:
+            return requests.amend(target, request, values, self.page.encoding)
+        return requests.build(target.url, request, values)
+
+    def _mark(self, entry: _Entry, targets: list[tuple[Anchor, Target]]) -> int:
+        if not (self.plan.counts_entries or self.page.rendered):
+            return 0
+        if targets and entry.item is None:
+            seen = targets[0][1].key
+        else:
+            own = {f.name: entry.values.get(f.name) for f in self._item_fields}
+            seen = urls.digest(json.dumps([own, [t.key.hex() for _, t in targets], _shown(entry)]))
+        return int.from_bytes(seen[:8], signed=True)
+
+    @cached_property
+    def _item_fields(self) -> list[Field]:
+        return [field for field in self.plan.read_fields if field.scope == "item"]
+
+    def _wanted(self, target: Target, link_text: str) -> bool:
+        for rule in self.level.ignore.links if self.level.ignore else []:
+            tests = ((rule.url, target.url), (rule.text, link_text))
+            if all(pattern is None or patterns.search(pattern, seen) for pattern, seen in tests):
+                return False
+        if not self.plan.scope.allows(target.url):
+            self.notes.off_site.append(urls.host(target.url))
+            return False
+        return True
+
+    def _branch(self, selector: str) -> None:
+        seen = {self.page.target.key}
+        for anchor in anchors.find(self.document, selector):
+            target = anchors.target(self.document, anchor)
+            if target is None or (key := target.key) in seen:
+                continue
+            seen.add(key)
+            if self._wanted(target, shown := anchor.text):
+                if self.level.request and anchor.form is None:
+                    target = requests.build(target.url, self.level.request, self.page.vars)
+                self.result.links.append(Link(Kind.SAME, self._next(), target, shown))
+                self.notes.branches += 1
+
+    def _judge(self) -> None:
+        level, notes, result, document = self.level, self.notes, self.result, self.document
+        one_record = self.plan.is_last and not level.item_selector
+        is_empty = not notes.entries and not notes.branches
+        if isinstance(document, HtmlDocument):
+            waits = level.wait_selector if level.renderer == "auto" else None
+            result.lacks_content |= is_empty or bool(waits and not document.select(waits))
+            if is_empty and not self.page.rendered:
+                result.redirect = _refresh_target(document)
+            found, wanted = self.most_found, len(self.plan.read_fields)
+            result.is_thin = is_empty or (one_record and (found < 2 or found * 2 <= wanted))
+            if result.is_thin and (problem := blocks.verdict(document, is_empty=is_empty)):
+                raise PageError(problem)
+        if one_record and notes.faults:
+            fault = notes.faults.pop()
+            result.problem = None if notes.branches else fault
+        elif is_empty and notes.expected != 0:
+            key = "item_selector" if level.item_selector else "link_selector"
+            result.problem = f"{key} {getattr(level, key)!r} found nothing"
+            if notes.faults or getattr(level, key) is None:
+                result.problem, notes.faults = NO_FIELD, []
+
+
+def _is_heading_row(item: Any) -> bool:
+    if getattr(item, "tag", None) != "tr":
+        return False
+    in_head = item.parent is not None and item.parent.tag == "thead"
+    return in_head or (item.css_first("td") is None and len(item.css("th")) > 1)
+
+
+def _shown(entry: _Entry) -> str:
+    """Tells apart two items whose fields are equal but which are not the same item."""
+    if entry.item is None:
+        return ""
+    return text.text(entry.item) if hasattr(entry.item, "tag") else json.dumps(entry.item)
+
+
+def _refresh_target(document: HtmlDocument) -> str | None:
+    for node in document.select('meta[http-equiv="refresh" i]'):
+        given = re.search(
+            r"""url\s*=\s*['"]?([^'"]+)""", node.attributes.get("content") or "", re.I
+        )
+        if given and (node.parent is None or node.parent.tag != "noscript"):
+            return document.resolve(given[1])
+    return None

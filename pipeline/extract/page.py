@@ -1,0 +1,97 @@
+"""What goes into extraction, and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import orjson
+
+from pipeline.urls import Target
+from pipeline.values import Values
+
+
+class Kind(IntEnum):
+    """Where a link leads."""
+
+    DOWN = 0  # to the next level
+    NEXT = 1  # to a later page of the same chain
+    SAME = 2  # to another chain of the same level, by `recurse`
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    target: Target  # after redirects
+    text: str
+    encoding: str = "utf-8"
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    vars: Values = field(default_factory=dict)  # of the start URL
+    head: Target | None = None  # the chain's first page, if this is a later one
+    number: int = 1  # within the chain
+    depth: int = 0  # steps of `recurse`
+    above: frozenset[bytes] = frozenset()  # the keys of the pages that led here
+    own: frozenset[bytes] = frozenset()  # its own keys, and those of its chain's first page
+    rendered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    kind: Kind
+    position: int
+    target: Target
+    text: str = ""
+    values: Values = field(default_factory=dict)
+    mark: int = 0  # equal for entries that show the same thing
+    number: int = 1  # of the target, within its chain
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    position: int
+    values: Values
+    mark: int = 0
+
+
+@dataclass(slots=True)
+class Notes:
+    """What the end of a run needs to know about a page, besides its links and rows."""
+
+    label: str | None = None
+    places: dict[str, str] = field(default_factory=dict)  # region and category fields, if uniform
+    entries: int = 0  # links or items, before filters
+    linked: int = 0  # those of them that lead to a page of the site
+    marks: list[int] = field(default_factory=list)  # of those entries, on a level with chains
+    branches: int = 0  # links found by `recurse`
+    off_site: list[str] = field(default_factory=list)  # the host of each link that was left out
+    faults: list[str] = field(default_factory=list)  # one for each item that gave no row
+    warnings: list[str] = field(default_factory=list)
+    expected: int | None = None
+    pager: list[int] = field(default_factory=list)  # the lowest and highest number that it shows
+    has_next: bool = False
+    ending: str | None = None  # why the browser stopped clicking or scrolling
+    cut_short: bool = False  # whether that left entries behind
+    screens: int = 0  # how many of the pager's pages the browser clicked through
+
+    @classmethod
+    def load(cls, text: str | None) -> Notes:
+        return cls(**orjson.loads(text)) if text else cls()
+
+
+@dataclass(slots=True)
+class Extraction:
+    links: list[Link] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
+    problem: str | None = None  # why the page gave nothing
+    redirect: str | None = None  # where an otherwise empty page sends its reader
+    is_thin: bool = False  # whether most of the level's selectors found nothing
+    lacks_content: bool = False  # whether a browser might find more
+
+
+def is_breadcrumb(
+    key: bytes, own: frozenset[bytes], above: frozenset[bytes], to_last: bool
+) -> bool:
+    """Whether a link to the next level leads back up. A page may be its own listing, though."""
+    return to_last if key in own else key in above

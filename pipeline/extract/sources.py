@@ -1,0 +1,164 @@
+"""Where a field's raw values come from."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.config.models import Field
+from pipeline.extract import css, labelled, text
+from pipeline.extract.htmldoc import HtmlDocument
+from pipeline.values import Scalar
+
+# These types keep their lines apart, for the cleaner to join or split.
+_BY_LINE = ("address", "phone", "email")
+_SCHEME = {"phone": "tel:", "email": "mailto:"}
+_ADDRESS_PARTS = (
+    "streetAddress postOfficeBoxNumber addressLocality addressRegion postalCode addressCountry"
+).split()
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    value: Scalar
+    node: LexborNode | None = None  # where it stands on the page
+
+
+class HtmlSources:
+    def __init__(self, document: HtmlDocument) -> None:
+        self._document = document
+        self._labels: dict[int, labelled.Labels] = {}
+
+    def alternatives(self, field: Field, scope: LexborNode | None) -> Iterator[Iterator[Match]]:
+        """The field's matches, one group for each alternative, in the order to try them."""
+        document = self._document
+        if field.selector:
+            for part in css.parse(field.selector):
+                attribute = part.attribute or field.attribute
+                nodes = document.run(part, scope)
+                yield (m for node in nodes for m in self._from_node(field, node, attribute))
+        elif field.xpath:
+            yield self._from_xpath(field, field.xpath, scope)
+        elif field.label:
+            for label in field.label:
+                yield self._from_label(field, label, scope or document.root)
+        elif field.structured:
+            from pipeline.extract import jsondoc, structured
+
+            found = document.entities if scope is None else structured.entities(document, scope)
+            groups = (from_json(field, jsondoc.search(field.structured, e)) for e in found)
+            yield from groups
+
+    def _from_node(self, field: Field, node: LexborNode, attribute: str | None) -> Iterator[Match]:
+        if field.jmespath:
+            source = node.attributes.get(attribute) if attribute not in (None, "text") else None
+            yield from _from_script(field, source or node.text(), node)
+        else:
+            yield Match(self._read(field, node, attribute), node)
+
+    def _read(self, field: Field, node: LexborNode, attribute: str | None) -> str:
+        kind = field.kind
+        if attribute == css.OWN_TEXT and (own := text.own_text(node)):
+            return own
+        if attribute not in (None, "text", css.OWN_TEXT):
+            return _attribute(node, attribute or "")
+        if kind in ("html", "markdown"):
+            return self._document.markup(node, inner=kind == "html")
+        if node.tag == "meta" or node.tag == "input":
+            return _attribute(node, "content" if node.tag == "meta" else "value")
+        lines = text.lines(node)
+        shown = ("\n" if kind in _BY_LINE else " ").join(lines)
+        if attribute is None and not field.regex and (behind := _behind(kind, node, shown)):
+            return behind
+        return shown
+
+    def _from_xpath(self, field: Field, path: str, scope: LexborNode | None) -> Iterator[Match]:
+        for node, string in self._document.mirror.search(path, scope):
+            if string is not None and field.jmespath:
+                yield from _from_script(field, string, node)
+            elif string is not None:
+                yield Match(text.tidy(string), node)
+            elif node is not None:
+                yield from self._from_node(field, node, field.attribute)
+
+    def _from_label(self, field: Field, label: str, scope: LexborNode) -> Iterator[Match]:
+        found = labelled.column_of(scope, label) if scope.tag == "tr" else []
+        if not found:
+            if scope.mem_id not in self._labels:
+                self._labels[scope.mem_id] = labelled.Labels(scope)
+            found = self._labels[scope.mem_id].find(label)
+        for value in found:
+            node, attribute = value.node, field.attribute
+            if (node is not None and attribute not in (None, "text")) or (node is not None and text.lines(node) == value.lines):
+                yield Match(self._read(field, node, attribute), node)
+            elif attribute in (None, "text"):
+                yield Match(
+                    ("\n" if field.kind in _BY_LINE else " ").join(value.lines), value.label
+                )
+
+
+def _attribute(node: LexborNode, name: str) -> str:
+    """A wrapper answers with the href or src of the link or image inside it."""
+    attributes = node.attributes
+    if name not in attributes and name in ("href", "src"):
+        inner = node.css_first(f"[{name}]")
+        attributes = inner.attributes if inner is not None else attributes
+    value = attributes.get(name) or attributes.get(name.lower()) or ""
+    return value.strip() if name in ("href", "src") else text.tidy(value)
+
+
+def _behind(kind: str, node: LexborNode, shown: str) -> str | None:
+    """The link behind text such as "Call us" or "Visit website", which is no value itself."""
+    if kind == "url":
+        # A shown address is often shortened, so the link is the better witness.
+        return _attribute(node, "href") or _attribute(node, "src")
+    if kind in _SCHEME and not re.search(r"\d.*\d.*\d" if kind == "phone" else r"\S@\S", shown):
+        link = node.css_first(f'a[href^="{_SCHEME[kind]}" i]')
+        return _attribute(link, "href") if link is not None else None
+    return None
+
+
+def _from_script(field: Field, script: str, node: LexborNode | None) -> Iterator[Match]:
+    from pipeline.extract import jsondoc
+
+    for data in jsondoc.embedded(script):
+        for match in from_json(field, jsondoc.search(field.jmespath or "@", data)):
+            yield Match(match.value, node)
+
+
+def from_json(field: Field, results: list[Any]) -> Iterator[Match]:
+    if field.kind == "address" and not field.multiple and all(isinstance(r, str) for r in results):
+        results = ["\n".join(results)]  # the lines of one address
+    for result in results:
+        if isinstance(result, list):
+            yield from from_json(field, result)
+        elif result is not None:
+            yield Match(_json_scalar(field.kind, result))
+
+
+def _json_scalar(kind: str, value: Any) -> Scalar:
+    if isinstance(value, str):
+        if kind in ("html", "markdown"):
+            return value.encode(errors="ignore").decode().replace("\0", "").strip()
+        if kind in _BY_LINE:
+            return "\n".join(filter(None, map(text.tidy, value.splitlines())))
+        return text.tidy(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return value if abs(value) < 2**63 else str(value)
+    if isinstance(value, list):
+        return "\n".join(str(_json_scalar(kind, part)) for part in value if part is not None)
+    if kind == "address":
+        known = [value[part] for part in _ADDRESS_PARTS if part in value]
+        parts = known or [part for key, part in value.items() if not key.startswith("@")]
+        return _json_scalar(kind, parts)
+    name = value.get("url") or value.get("@id") if kind == "url" else value.get("name")
+    if name is not None and "@type" in value:
+        return _json_scalar(kind, name)
+    return text.tidy(json.dumps(value, ensure_ascii=False)) if value else ""

@@ -1,0 +1,25 @@
+"""The shapes of extracted values."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+Scalar: TypeAlias = str | int | float
+Value: TypeAlias = Scalar | list[Scalar]
+# An empty value is an absent key, so that `a | b` lets b win only where it has something.
+Values: TypeAlias = dict[str, Value]
+
+SEPARATOR = "; "
+
+
+def as_list(value: Value | None) -> list[Scalar]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def as_text(value: Value | None) -> str:
+    """The value as one string, with several values joined."""
+    if isinstance(value, str):
+        return value
+    return SEPARATOR.join(map(str, as_list(value)))

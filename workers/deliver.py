@@ -1,0 +1,73 @@
+"""Writes a build's files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from pipeline.assemble.places import Place
+from pipeline.assemble.report import Report
+from pipeline.assemble.table import Delivered, Table
+from pipeline.config.models import Config
+from pipeline.errors import TiercrawlError
+from pipeline.export import FORMATS, Dataset, csvfile, jsonfile
+from workers.folder import PARTIAL, Folder
+from workers.store import builds, runs
+from workers.store.database import Database
+
+_FINDINGS = {
+    "problems": ("url", "level", "reason", "parent_url"),
+    "duplicates": ("action", "reason", "source_url", "other_url", "dropped"),
+    "changes": ("change", "record_id", "field", "old", "new"),
+}
+
+
+def open_build(connection: Connection, run_id: int, build_id: int) -> tuple[Dataset, Report]:
+    config: Config = runs.config_of(connection, runs.get(connection, run_id))
+    report, table = builds.report_of(connection, build_id), Table(config)
+    if report is None:
+        raise TiercrawlError(f"the records of run {run_id} have been replaced or pruned")
+
+    def entries() -> Iterator[tuple[Delivered, list[Place]]]:
+        for record_id, record in builds.delivered(connection, build_id):
+            yield table.deliver(record, record_id), record.places
+
+    metadata = report.run_metadata | {"records": report.records, "complete": report.complete}
+    return Dataset(config, table, metadata, entries), report
+
+
+def write_files(
+    database: Database, run_id: int, build_id: int, folder: Folder, formats: Sequence[str] = ()
+) -> tuple[Report, list[Path]]:
+    with database.read() as connection:
+        dataset, report = open_build(connection, run_id, build_id)
+        data = {
+            f"data.{name}": partial(FORMATS[name], dataset)
+            for name in formats or dataset.config.output.formats
+        }
+        reports: dict[str, Callable[[Path], None]] = {
+            "validation_report.json": partial(jsonfile.write_value, asdict(report))
+        }
+        for kind, columns in _FINDINGS.items():
+            if kind != "changes" or report.changes is not None:
+                rows = builds.findings_of(connection, build_id, kind)
+                reports[f"{kind}.csv"] = partial(csvfile.write, columns=columns, rows=rows)
+        version = f"{report.run_metadata['started_at']} {run_id} {build_id}"
+        files = folder.publish(
+            data if report.records else {}, reports, version=version, complete=report.complete
+        )
+        if report.records and runs.get(connection, run_id).build_id == build_id:
+            (folder.path / PARTIAL).unlink(missing_ok=True)
+    return report, files
+
+
+def write_partial(
+    database: Database, run_id: int, build_id: int, folder: Folder
+) -> tuple[Report, list[Path]]:
+    with database.read() as connection:
+        dataset, report = open_build(connection, run_id, build_id)
+        return report, folder.write({PARTIAL: partial(csvfile.write_data, dataset)})

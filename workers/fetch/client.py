@@ -1,0 +1,128 @@
+"""One request and its reply, within a deadline and a size limit."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from urllib.parse import quote_from_bytes
+
+import httpx
+
+from pipeline.errors import PageError
+from pipeline.limits import BODY_BYTES, URL_CHARS
+from pipeline.urls import Target
+from workers.fetch import compression
+from workers.fetch.pacer import Pacer
+from workers.fetch.session import Session
+from workers.fetch.transport import Transport
+
+_PRINTABLE = bytes(range(0x20, 0x7F))
+_NOT_A_PAGE = re.compile(
+    r"(?:image|audio|video|font)/|application/(?:pdf|zip|msword|vnd\.(?:ms-|openxml|oasis)|x-tar|epub)"
+)
+_ERROR_PAGE_BYTES = 2**18  # read, so that the connection can be used again
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    headers: dict[str, str]  # by lower-case name, without cookies
+    content: bytes = b""
+    gzipped: bytes | None = None  # the same content, if it came so
+
+
+class Client:
+    def __init__(self) -> None:
+        self._transport = Transport()
+
+    async def close(self) -> None:
+        await self._transport.aclose()
+
+    @asynccontextmanager
+    async def open(
+        self, session: Session, target: Target, pacer: Pacer, headers: dict[str, str] | None = None
+    ) -> AsyncIterator[httpx.Response]:
+        """Raises httpx.RequestError for what may pass, and PageError for what will not."""
+        if len(target.url) > URL_CHARS:
+            raise PageError(f"the URL is longer than {URL_CHARS:,} characters")
+        try:
+            request = session.request(target, headers)
+        except (httpx.InvalidURL, UnicodeError):
+            raise PageError("the URL is not valid") from None
+        number, patience = session.number, session.timeouts.connect + session.timeouts.read
+        try:
+            async with asyncio.timeout(patience) as deadline:
+                if pacer.is_spaced:
+                    request.extensions["turn"] = lambda: _turn(pacer, deadline, patience)
+                response = await self._transport.handle_async_request(request)
+        except TimeoutError:
+            raise httpx.ReadTimeout("no reply within timeouts.read") from None
+        try:
+            if number == session.number:  # a late reply must not undo a newer login
+                session.jar.take_from(response)
+            yield response
+        finally:
+            await response.aclose()
+
+    async def fetch(
+        self, session: Session, target: Target, pacer: Pacer, headers: dict[str, str] | None = None
+    ) -> Reply:
+        async with self.open(session, target, pacer, headers) as response:
+            shown = reply_headers(response, session)
+            if not response.is_success:
+                try:
+                    await _read(response, _ERROR_PAGE_BYTES, min(2, session.timeouts.read))
+                except (httpx.RequestError, PageError):
+                    pass  # the status says all that is needed
+                return Reply(response.status_code, shown)
+            if _NOT_A_PAGE.match(kind := shown.get("content-type", "").lower()):
+                raise NotAPage(f"this is not a web page but {kind.partition(';')[0]}")
+            packed = await _read(response, BODY_BYTES, session.timeouts.read)
+        content, is_gzip = compression.decompress(packed, shown.get("content-encoding", ""))
+        masked = session.secrets.mask_bytes(content)
+        return Reply(
+            response.status_code, shown, masked, packed if is_gzip and masked == content else None
+        )
+
+
+class NotAPage(PageError):
+    pass
+
+
+def reply_headers(response: httpx.Response, session: Session) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for raw_name, raw in response.headers.raw:
+        name = raw_name.decode("latin-1").lower()
+        if name == "location":  # its bytes are kept as they are, whatever encoding they are in
+            headers[name] = session.secrets.mask(quote_from_bytes(raw, _PRINTABLE))
+        elif name != "set-cookie":
+            value = session.secrets.mask(raw.decode(errors="replace"))
+            repeated = name in headers and name not in ("content-type", "content-length")
+            headers[name] = f"{headers[name]}, {value}" if repeated else value
+    return headers
+
+
+async def _turn(pacer: Pacer, deadline: asyncio.Timeout, patience: float) -> None:
+    deadline.reschedule(None)
+    await pacer.turn()
+    deadline.reschedule(asyncio.get_running_loop().time() + patience)
+
+
+async def _read(response: httpx.Response, limit: int, seconds: float) -> bytes:
+    declared = response.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > limit:
+        raise PageError(compression.TOO_LARGE)
+    chunks, size = [], 0
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    try:
+        async with asyncio.timeout(seconds):
+            async for chunk in response.stream:
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > limit:
+                    raise PageError(compression.TOO_LARGE)
+    except TimeoutError:
+        raise httpx.ReadTimeout("the reply did not end within timeouts.read") from None
+    return b"".join(chunks)

@@ -1,0 +1,89 @@
+"""A run's cookies, with a record of the changes that other workers have yet to hear of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from http.cookiejar import Cookie as StandardCookie
+
+import httpx
+
+
+@dataclass(frozen=True, slots=True)
+class Cookie:
+    domain: str  # with a leading dot if subdomains get it too
+    path: str
+    name: str
+    value: str
+    secure: bool = False
+    expires: int | None = None  # 0 for one that was deleted
+
+    @property
+    def key(self) -> str:
+        return f"{self.domain} {self.path} {self.name}"
+
+
+class Jar:
+    def __init__(self) -> None:
+        # One standard jar for each site, since it reads all its cookies for every request.
+        self._jars: dict[str, httpx.Cookies] = {}
+        self.changed: dict[str, Cookie] = {}
+        self.version = 0  # counts the changes, from anywhere
+
+    def __iter__(self) -> Iterator[Cookie]:
+        return (cookie for jar in self._jars.values() for cookie in _contents(jar).values())
+
+    def add_to(self, request: httpx.Request) -> None:
+        if self._jars and (jar := self._jars.get(_site(request.url.host))) is not None:
+            jar.set_cookie_header(request)
+
+    def take_from(self, response: httpx.Response) -> None:
+        if "set-cookie" not in response.headers:
+            return
+        jar = self._jars.setdefault(_site(response.request.url.host), httpx.Cookies())
+        before = _contents(jar)
+        jar.extract_cookies(response)
+        after = _contents(jar)
+        gone = {
+            key: replace(before[key], value="", expires=0) for key in before.keys() - after.keys()
+        }
+        if news := gone | {key: one for key, one in after.items() if before.get(key) != one}:
+            self.changed |= news
+            self.version += 1
+
+    def put(self, cookies: Iterable[Cookie], *, is_news: bool) -> None:
+        for cookie in cookies:
+            if not is_news and cookie.key in self.changed:
+                continue  # ours is the later one
+            jar = self._jars.setdefault(_site(cookie.domain), httpx.Cookies()).jar
+            jar.set_cookie(_standard(cookie))
+            jar.clear_expired_cookies()
+            self.version += 1
+            if is_news:
+                self.changed[cookie.key] = cookie
+
+
+def _site(host: str) -> str:
+    return ".".join(host.strip(".").split(".")[-2:])
+
+
+def _contents(jar: httpx.Cookies) -> dict[str, Cookie]:
+    found = (
+        Cookie(_plain(one.domain), one.path, one.name, one.value or "", one.secure, one.expires)
+        for one in jar.jar
+    )
+    return {cookie.key: cookie for cookie in found}
+
+
+def _plain(domain: str) -> str:
+    """The standard jar files a host with no dot, such as localhost, under `<host>.local`."""
+    return domain.removesuffix(".local") if domain.count(".") == 1 else domain
+
+
+def _standard(cookie: Cookie) -> StandardCookie:
+    domain, dotted = cookie.domain, cookie.domain.startswith(".")
+    return StandardCookie(
+        *(0, cookie.name, cookie.value, None, False),
+        *(domain if "." in domain else f"{domain}.local", dotted, dotted, cookie.path, True),
+        *(cookie.secure, cookie.expires, False, None, None, {}),
+    )

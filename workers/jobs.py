@@ -1,0 +1,118 @@
+"""A page as a worker holds it, and what became of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pipeline.assemble.crawled import Cause
+from pipeline.extract.page import Extraction, Kind
+from pipeline.urls import Target
+from pipeline.values import Values
+from workers.store.bodies import Body
+from workers.store.database import dumps, loads
+
+
+@dataclass(frozen=True, slots=True)
+class Carry:
+    """What a page takes over from the page that first linked to it."""
+
+    vars: Values = field(default_factory=dict)
+    above: frozenset[bytes] = frozenset()
+    head: Target | None = None  # of its chain
+    match: str | None = None  # for a sitemap: the URLs to keep
+
+    def onward(self, kind: Kind, own: frozenset[bytes], target: Target) -> Carry:
+        """For the pages that this one, with the keys `own` and the request `target`, links to."""
+        if kind == Kind.NEXT:
+            return replace(self, head=self.head or target)
+        if kind == Kind.SAME:
+            return replace(self, head=None)
+        return Carry(self.vars, self.above | own)
+
+    def dump(self) -> str:
+        return dumps([self.vars, sorted(key.hex() for key in self.above), self.head, self.match])
+
+    @classmethod
+    def load(cls, text: str) -> Carry:
+        values, above, head, match = loads(text)
+        return cls(values, frozenset(map(bytes.fromhex, above)), head and Target(**head), match)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """What earlier attempts at a page have come to."""
+
+    errors: int = 0
+    limits: int = 0  # 429s
+    logins: int = 0  # the times that it found the session ended
+    hops: int = 0
+    hop: Target | None = None  # where redirects have led
+    submitted: bool = False  # the login form
+    was_blocked: bool = False
+
+    @classmethod
+    def load(cls, text: str | None) -> Progress:
+        if text is None:
+            return _FRESH
+        data = loads(text)
+        return cls(**data | {"hop": data["hop"] and Target(**data["hop"])})
+
+
+_FRESH = Progress()
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    run_id: int
+    lane_id: int
+    lease_id: int
+    level: int
+    key: bytes
+    linked: Target
+    chain: int | None
+    number: int
+    depth: int
+    crashes: int
+    carry: Carry
+    progress: Progress
+
+    @property
+    def target(self) -> Target:
+        """What to request now."""
+        return self.progress.hop or self.linked
+
+    @property
+    def own_keys(self) -> frozenset[bytes]:
+        others = (target.key for target in (self.progress.hop, self.carry.head) if target)
+        return frozenset([self.key, *others])
+
+
+@dataclass(slots=True)
+class Outcome:
+    job: Job
+    state: str  # done, failed or skipped; pending to go round again; leased while more will follow
+    cause: Cause | None = None
+    reason: str | None = None
+    progress: Progress | None = None  # if it has changed
+    wait: float = 0  # until the page is due again
+    pool: str | None = None  # that takes the page over
+    hold: float = 0  # for how long every worker leaves the host alone
+    strained: bool = False  # the host said that it has too much to do
+    ended_session: int | None = None
+    reply: dict[str, Any] | None = None
+    extraction: Extraction | None = None
+    body: Body | None = None
+    snapshot: int = 0  # the body's position among the page's snapshots
+    restarts: bool = False  # an earlier attempt may have committed a part of this page
+
+
+def dump_request(target: Target) -> str | None:
+    return (
+        None if target.method == "GET" else dumps([target.method, target.body, target.content_type])
+    )
+
+
+def load_request(url: str, request: str | None) -> Target:
+    return Target(url) if request is None else Target(url, *loads(request))

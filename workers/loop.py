@@ -1,0 +1,18 @@
+"""The event loop that a worker process runs on."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import sys
+
+
+def new_loop() -> asyncio.AbstractEventLoop:
+    # A crawl makes many short-lived objects and few cycles, so collecting often only costs time.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()

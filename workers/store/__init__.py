@@ -1,0 +1,1 @@
+"""The state of every run. One schema and one set of queries serve SQLite and PostgreSQL."""

@@ -1,0 +1,110 @@
+"""Turning links into pages that wait in a lane."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select, update
+
+from pipeline import urls
+from pipeline.assemble.crawled import LOGIN, Cause
+from pipeline.config.models import Config
+from pipeline.urls import Target
+from workers.jobs import dump_request
+from workers.store import bulk, runs
+from workers.store.tables import hosts, lanes, pages
+
+
+@dataclass(slots=True)
+class NewPage:
+    level: int
+    key: bytes
+    target: Target
+    carry: str
+    chain: int | None = None
+    number: int = 1
+    depth: int = 0
+    capped: str | None = None  # the cap that keeps it from being fetched
+    pool: str | None = None  # if not its level's
+
+
+def pool_of(config: Config, level: int) -> str:
+    if level == LOGIN and config.site.login:
+        return config.site.login.pool
+    return config.levels[level].pool if level >= 0 else "static"
+
+
+def admit(connection: Connection, run_id: int, config: Config, new: list[NewPage]) -> set[int]:
+    """Adds the pages that are not there yet, and returns their lanes, which the caller wakes.
+
+    Ids follow the order given. Callers that may race sort by level and key.
+    """
+    places = [(urls.origin(p.target.url), p.pool or pool_of(config, p.level)) for p in new]
+    lane_ids = lanes_for(connection, run_id, config, set(places))
+    bulk.insert(
+        connection,
+        pages,
+        "run_id level key url request lane_id chain number depth carry state cause reason",
+        [
+            (
+                *(run_id, page.level, page.key, page.target.url, dump_request(page.target)),
+                *(lane_ids[place], page.chain, page.number, page.depth, page.carry),
+                *(
+                    ("skipped", str(Cause.CAPPED), page.capped)
+                    if page.capped
+                    else ("pending", None, None)
+                ),
+            )
+            for page, place in zip(new, places, strict=True)
+        ],
+    )
+    return {lane_ids[place] for place in places}
+
+
+def lanes_for(
+    connection: Connection, run_id: int, config: Config, places: set[tuple[str, str]]
+) -> dict[tuple[str, str], int]:
+    """The lane of each (origin, pool), made if need be."""
+
+    def known() -> dict[tuple[str, str], int]:
+        query = select(lanes.c.origin, lanes.c.pool, lanes.c.id).filter_by(run_id=run_id)
+        return {
+            (origin, pool): lane_id
+            for batch in bulk.batches({origin for origin, _ in places})
+            for origin, pool, lane_id in connection.execute(query.where(lanes.c.origin.in_(batch)))
+        }
+
+    found = known()
+    if missing := sorted(places - found.keys()):
+        pace = runs.pace(config)
+        bulk.insert(
+            connection, hosts, "name", sorted({(urls.host(origin),) for origin, _ in missing})
+        )
+        made = [
+            (run_id, origin, pool, urls.host(origin), *pace.values()) for origin, pool in missing
+        ]
+        bulk.insert(connection, lanes, f"run_id origin pool host {' '.join(pace)}", made)
+        found = known()
+    return found
+
+
+def wake(
+    connection: Connection, lane_ids: set[int], moment: float, also_lock: Iterable[int] = ()
+) -> dict[int, int]:
+    """Returns each locked lane's streak.
+
+    The lock is taken even on a lane that is awake, so that no claim can put it to sleep over
+    pages that the claim cannot see yet.
+    """
+    streaks = {}
+    for batch in bulk.batches(sorted({*lane_ids, *also_lock})):
+        query = select(lanes.c.id, lanes.c.due_at, lanes.c.streak).where(lanes.c.id.in_(batch))
+        locked = connection.execute(query.order_by(lanes.c.id).with_for_update()).all()
+        streaks |= {lane.id: lane.streak for lane in locked}
+        asleep = {
+            lane.id for lane in locked if lane.due_at is None or lane.due_at > moment
+        } & lane_ids
+        if asleep:
+            connection.execute(update(lanes).where(lanes.c.id.in_(asleep)).values(due_at=moment))
+    return streaks

@@ -1,0 +1,50 @@
+"""Page bodies: compressed, and stored once however many pages or runs have them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import zstandard
+from isal import igzip
+from sqlalchemy import Connection, select
+
+from workers.store.tables import bodies, snapshots
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    hash: bytes
+    codec: str
+    packed: bytes
+
+    @classmethod
+    def of(cls, content: bytes, gzipped: bytes | None = None) -> Body:
+        """`gzipped` is the same content as the server sent it, which saves compressing it again."""
+        key = hashlib.sha256(content).digest()[:16]
+        return (
+            cls(key, "gzip", gzipped)
+            if gzipped
+            else cls(key, "zstd", zstandard.compress(content, 1))
+        )
+
+    @property
+    def content(self) -> bytes:
+        unpack = igzip.decompress if self.codec == "gzip" else zstandard.decompress
+        return bytes(unpack(self.packed))
+
+
+def of_pages(connection: Connection, run_id: int, page_ids: Sequence[int]) -> dict[int, list[Body]]:
+    """Each page's snapshots, in order."""
+    query = (
+        select(snapshots.c.page_id, bodies)
+        .join(bodies, bodies.c.hash == snapshots.c.hash)
+        .where(snapshots.c.run_id == run_id, snapshots.c.page_id.in_(page_ids))
+        .order_by(snapshots.c.page_id, snapshots.c.position)
+    )
+    found: dict[int, list[Body]] = defaultdict(list)
+    for page_id, *body in connection.execute(query):
+        found[page_id].append(Body(*body))
+    return found

@@ -1,0 +1,76 @@
+"""Many rows in one statement, in each database's fastest way.
+
+SQLAlchemy's executemany costs more for each row than either database does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Row, Select, Table
+
+T = TypeVar("T")
+Tuples = Sequence[tuple[Any, ...]]
+BATCH = 2000
+
+
+def insert(connection: Connection, table: Table, columns: str, rows: Tuples) -> None:
+    """Leaves out rows whose key exists. Shared keys must come sorted, or writers deadlock."""
+    if not rows:
+        return
+    names = columns.split()
+    head = f'INSERT INTO "{table.name}" ({_quoted(names)})'
+    if connection.dialect.name == "sqlite":
+        values = ", ".join("?" * len(names))
+        connection.exec_driver_sql(f"{head} VALUES ({values}) ON CONFLICT DO NOTHING", list(rows))
+    else:
+        source = _unnest(connection, table, names)
+        connection.exec_driver_sql(
+            f"{head} SELECT * FROM {source} ON CONFLICT DO NOTHING", _arrays(rows)
+        )
+
+
+def update(connection: Connection, table: Table, columns: str, where: str, rows: Tuples) -> None:
+    """Each row holds the values of `columns`, and then those that `where` must equal."""
+    if not rows:
+        return
+    changed, keys = columns.split(), where.split()
+    if connection.dialect.name == "sqlite":
+        sets = ", ".join(f'"{name}" = ?' for name in changed)
+        tests = " AND ".join(f'"{name}" = ?' for name in keys)
+        connection.exec_driver_sql(f'UPDATE "{table.name}" SET {sets} WHERE {tests}', list(rows))
+        return
+    aliases = [f"c{index}" for index in range(len(changed) + len(keys))]
+    sets = ", ".join(f'"{name}" = {alias}' for name, alias in zip(changed, aliases, strict=False))
+    tests = " AND ".join(f'"{n}" = {a}' for n, a in zip(keys, aliases[len(changed) :], strict=True))
+    source = f"{_unnest(connection, table, changed + keys)} AS given ({', '.join(aliases)})"
+    statement = f'UPDATE "{table.name}" SET {sets} FROM {source} WHERE {tests}'
+    connection.exec_driver_sql(statement, _arrays(rows))
+
+
+def stream(connection: Connection, query: Select[Any]) -> Iterator[Row[Any]]:
+    """The query's rows, a batch at a time."""
+    with connection.execute(query.execution_options(yield_per=BATCH)) as result:
+        for partition in result.partitions():
+            yield from partition
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def _quoted(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def _unnest(connection: Connection, table: Table, names: list[str]) -> str:
+    kinds = (table.c[name].type.compile(connection.dialect) for name in names)
+    return f"unnest({', '.join(f'%b::{kind}[]' for kind in kinds)})"
+
+
+def _arrays(rows: Tuples) -> list[tuple[Any, ...]]:
+    return [tuple(map(list, zip(*rows, strict=True)))]

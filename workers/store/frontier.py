@@ -1,0 +1,178 @@
+"""Seeding a run, and moving it on whenever it has no page left to fetch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sqlalchemy import Connection, Row, case, delete, exists, func, insert, select
+
+from pipeline import urls
+from pipeline.assemble.crawled import LOGIN, SITEMAP, START, Cause
+from pipeline.config.models import Config
+from pipeline.config.starts import Seed
+from pipeline.extract.page import Kind
+from pipeline.urls import Target
+from workers.jobs import Carry, dump_request, load_request
+from workers.store import admission, bulk, runs
+from workers.store.admission import NewPage
+from workers.store.builds import drop
+from workers.store.database import Database, dumps, loads, now
+from workers.store.tables import IS_LEASED, IS_PENDING, builds, links, pages, roots
+
+LINK_COLUMNS = "run_id source_id kind position level target url request number text data"
+_SITEMAP_DEPTH = 5  # the protocol allows one index; real sites nest a few
+
+
+def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed]) -> None:
+    """Stores the start URLs as links. If it is cut short, it can simply be called again."""
+    with database.write() as connection:
+        if runs.get(connection, run_id, lock=True).state != "seeding":
+            return
+        connection.execute(delete(links).filter_by(run_id=run_id, source_id=START))
+        connection.execute(delete(roots).filter_by(run_id=run_id))
+        for batch in bulk.batches(enumerate(seeds)):
+            stored = [
+                (
+                    *(run_id, START, int(Kind.DOWN), position, SITEMAP if one.is_sitemap else 0),
+                    *(one.target.key, one.target.url, dump_request(one.target), 1, one.match or ""),
+                    dumps(one.vars) if one.vars else None,
+                )
+                for position, one in batch
+            ]
+            bulk.insert(connection, links, LINK_COLUMNS, stored)
+            origins = sorted({(run_id, urls.origin(one.target.url)) for _, one in batch})
+            bulk.insert(connection, roots, "run_id origin", origins)
+        # The cap may have changed since an earlier seeding.
+        connection.execute(delete(pages).filter_by(run_id=run_id, cause=Cause.CAPPED))
+        if login := config.site.login:
+            target = Target(login.url)
+            page = NewPage(LOGIN, target.key, target, Carry().dump())
+            admission.admit(connection, run_id, config, [page])
+        _admit_next(connection, run_id, config)
+        runs.wake(connection, run_id)
+        runs.change(connection, run_id, state="crawling")
+
+
+def is_busy(connection: Connection, run_id: int) -> bool:
+    # One statement, so that a page that changes state in between is seen in one of them.
+    own = select(pages.c.id).filter_by(run_id=run_id)
+    return bool(
+        connection.scalar(select(own.where(IS_PENDING).exists() | own.where(IS_LEASED).exists()))
+    )
+
+
+def advance(database: Database, run_id: int) -> int | None:
+    """Admits the links that had to wait. With none left, ends the crawl and returns its build."""
+    with database.read() as connection:
+        if is_busy(connection, run_id):
+            return None
+    with database.write() as connection:
+        run = runs.get(connection, run_id, lock=True)
+        if not run.is_crawling or is_busy(connection, run_id):
+            return None
+        config = runs.config_of(connection, run)
+        while _admit_next(connection, run_id, config):
+            if is_busy(connection, run_id):
+                return None
+        return begin_finish(connection, run)
+
+
+def begin_finish(connection: Connection, run: runs.Run) -> int:
+    """Starts the finish anew. Steps that are still at work on an older build come to nothing."""
+    if run.build_id is not None:
+        drop(connection, run.build_id)
+    build_id = new_build(connection, run.id)
+    runs.change(connection, run.id, state="finishing", build_id=build_id)
+    return build_id
+
+
+def new_build(connection: Connection, run_id: int) -> int:
+    statement = insert(builds).values(run_id=run_id, touched_at=now(connection))
+    return int(connection.execute(statement.returning(builds.c.id)).scalar_one())
+
+
+def _admit_next(connection: Connection, run_id: int, config: Config) -> bool:
+    """Admits the shallowest links that lack their page, in the order that the site lists them."""
+    source, target = pages.alias("source"), pages.alias("target")
+    depth = case(
+        (links.c.kind == int(Kind.DOWN), 0),
+        (links.c.kind == int(Kind.SAME), source.c.depth + 1),
+        else_=source.c.depth,
+    ).label("depth")
+    lacking = (
+        select(links.c.level, depth)
+        .outerjoin(source, source.c.id == links.c.source_id)
+        .where(links.c.run_id == run_id)
+        .where(
+            ~exists().where(
+                target.c.run_id == run_id,
+                target.c.level == links.c.level,
+                target.c.key == links.c.target,
+            )
+        )
+    )
+    # Grouped, not limited: a limit would tempt PostgreSQL into a plan for a quick first match.
+    step = min(map(tuple, connection.execute(lacking.distinct())), default=None)
+    if step is None:
+        return False
+    chain = func.coalesce(source.c.chain, source.c.id, START).label("chain")
+    query = (
+        lacking.add_columns(*links.c["source_id", "kind", "target", "url", "request", "number"])
+        .add_columns(links.c.text, links.c.data, chain, source.c.carry, source.c.key)
+        .add_columns(source.c.url.label("source_url"), source.c.request.label("source_request"))
+        .add_columns(source.c.final_url, source.c.final_key)
+        .where(links.c.level == step[0], depth == step[1])
+        .order_by(chain, source.c.number, source.c.key, links.c.position)
+    )
+    room = _room(connection, run_id, config, step[0])
+    woken: set[int] = set()
+    for batch in bulk.batches(_new_pages(bulk.stream(connection, query), config, room)):
+        woken |= admission.admit(connection, run_id, config, batch)
+    admission.wake(connection, woken, now(connection))
+    return True
+
+
+def _room(connection: Connection, run_id: int, config: Config, level: int) -> int | None:
+    cap = config.site.max_pages
+    if cap is None or (level == SITEMAP and not runs.get(connection, run_id).is_trial):
+        return None
+    if level == SITEMAP:  # a trial should not read a thousand sitemaps to try three pages
+        cap *= 4
+    heads = (
+        select(func.count()).select_from(pages).filter_by(run_id=run_id, level=level, chain=None)
+    )
+    admitted = connection.execute(
+        heads.where(pages.c.cause.is_distinct_from(Cause.CAPPED))
+    ).scalar_one()
+    return cap - admitted
+
+
+def _new_pages(found: Iterable[Row[Any]], config: Config, room: int | None) -> Iterator[NewPage]:
+    within_cap: set[bytes] = set()
+    for link in found:
+        page = NewPage(link.level, link.target, load_request(link.url, link.request), _carry(link))
+        page.depth = link.depth
+        spec = config.levels[link.level] if link.level >= 0 else None
+        deepest = _SITEMAP_DEPTH if spec is None else spec.recurse and spec.recurse.max_depth
+        if link.kind == Kind.NEXT:
+            page.chain, page.number = link.chain, link.number
+            if spec and spec.paging and link.number > (spec.paging.max_pages or link.number):
+                page.capped = f"beyond pagination.max_pages ({spec.paging.max_pages})"
+        elif deepest is not None and link.depth > deepest:
+            page.capped = f"beyond max_depth ({deepest})"
+        elif room is not None and link.target not in within_cap:
+            if len(within_cap) < room:
+                within_cap.add(link.target)
+            else:
+                page.capped = f"beyond max_pages ({config.site.max_pages})"
+        yield page
+
+
+def _carry(link: Row[Any]) -> str:
+    if link.source_id == START:
+        return Carry(loads(link.data or "{}"), match=link.text or None).dump()
+    carry = Carry.load(link.carry)
+    own = frozenset(filter(None, [link.key, link.final_key, carry.head and carry.head.key]))
+    target = load_request(link.final_url or link.source_url, link.source_request)
+    return carry.onward(Kind(link.kind), own, target).dump()

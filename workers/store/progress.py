@@ -1,0 +1,82 @@
+"""How far a run has come."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from pipeline.assemble.crawled import level_name
+from pipeline.assemble.verdict import Pages
+from pipeline.config.models import Config
+from workers.store import crawled, runs
+from workers.store.database import now
+from workers.store.runs import Run
+from workers.store.tables import IS_LEASED, IS_PENDING, hosts, lanes, leases, pages
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    run: Run
+    levels: dict[str, Pages]
+    holds: dict[str, float]  # for each host that is being left alone, the seconds to go
+
+    @property
+    def pending(self) -> int:
+        return sum(level.pending for level in self.levels.values())
+
+    @property
+    def finished(self) -> int:
+        return sum(level.done + level.failed for level in self.levels.values())
+
+
+def of(connection: Connection, run_id: int, config: Config) -> Progress:
+    found, moment = crawled.counts(connection, run_id), now(connection)
+    indexes = sorted({*found, *range(len(config.levels))})
+    held = (
+        select(hosts.c.name, hosts.c.held_until)
+        .join(lanes, lanes.c.host == hosts.c.name)
+        .where(
+            lanes.c.run_id == run_id, lanes.c.due_at.is_not(None), hosts.c.held_until > moment + 2
+        )
+        .limit(3)
+    )
+    holds = {name: until - moment for name, until in connection.execute(held)}
+    return Progress(
+        runs.get(connection, run_id), {level_name(config, i): found[i] for i in indexes}, holds
+    )
+
+
+def waiting_hosts(connection: Connection, run_id: int) -> dict[str, int]:
+    """For each pool that has work, the number of hosts that it is on."""
+    query = select(lanes.c.pool, func.count()).where(
+        lanes.c.run_id == run_id, lanes.c.due_at.is_not(None)
+    )
+    return dict(connection.execute(query.group_by(lanes.c.pool)).tuples().all())
+
+
+def backlog(connection: Connection, run_id: int, pool: str, most: int) -> int:
+    """The pool's pending pages, counted no further than `most`."""
+    own = select(lanes.c.id).filter_by(run_id=run_id, pool=pool)
+    found = select(pages.c.id).where(IS_PENDING, pages.c.run_id == run_id, pages.c.lane_id.in_(own))
+    return int(
+        connection.execute(
+            select(func.count()).select_from(found.limit(most).subquery())
+        ).scalar_one()
+    )
+
+
+def is_in_flight(connection: Connection, run_id: int) -> bool:
+    return bool(
+        connection.scalar(
+            select(select(pages.c.id).filter_by(run_id=run_id).where(IS_LEASED).exists())
+        )
+    )
+
+
+def workers_on(connection: Connection, run_id: int) -> int:
+    own = select(lanes.c.host).filter_by(run_id=run_id)
+    live = leases.c.host.in_(own) & (leases.c.expires_at > now(connection))
+    return int(
+        connection.execute(select(func.count(leases.c.worker.distinct())).where(live)).scalar_one()
+    )
