@@ -197,7 +197,7 @@ def status(
     from orchestrator.commands import stored
 
     stored.status(
-        config and _load(config, overrides, output_dir=output_dir),
+        _load(config, overrides, output_dir=output_dir) if config else None,
         output_dir,
         cluster,
         as_json=as_json,
@@ -233,7 +233,7 @@ def runs(
     from orchestrator.commands import stored
 
     stored.history(
-        config and _load(config, output_dir=output_dir), output_dir, cluster, prune=prune
+        _load(config, output_dir=output_dir) if config else None, output_dir, cluster, prune=prune
     )
 
 

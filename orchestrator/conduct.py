@@ -61,6 +61,8 @@ class Conductor:
                     raise TiercrawlError(f"another command has replaced run {run.id}")
                 if is_ready:
                     return run
+                if run.state == "finishing" and run.paused:
+                    raise TiercrawlError(f"run {run.id} is paused. {run.paused}")
                 if run.state == "crawling" and (run.paused or stop.is_set()):
                     self.runner.wind_down(run)
                     return self._fresh(run)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import os
 import time
+from dataclasses import asdict
 
 from filelock import FileLock, Timeout
 
 from orchestrator.child import Child
+from orchestrator.runner import Browsing
 from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
 from workers import finish
+from workers.browser import binary
+from workers.fetch.secrets import Secrets
 from workers.folder import Folder
 from workers.log import log
+from workers.loop import cores
 from workers.store import frontier, leases, progress, schema
 from workers.store.database import Database
 from workers.store.runs import Run
@@ -28,9 +32,9 @@ class Embedded:
     description = "embedded"
     poll_seconds = 0.04
 
-    def __init__(self, folder: Folder, *, headed: bool = False, spare: Child | None = None) -> None:
+    def __init__(self, folder: Folder, browsing: Browsing, spare: Child | None = None) -> None:
         """`spare` is a process that was started early, to load while its parent does."""
-        self._folder, self._headed = folder, headed
+        self._folder, self._browsing = folder, browsing
         self._children = [spare] if spare else []
         self._lock = FileLock(folder.private / "run.lock")
         self._deaths: list[float] = []
@@ -39,6 +43,11 @@ class Embedded:
 
     def begin(self, config: Config) -> None:
         self._config = config
+        Secrets(config.site)
+        if "browser" in config.pools:
+            from workers import settings
+
+            binary.candidates(settings.load().browser, headed=self._browsing.headed)
         try:
             self._lock.acquire(timeout=0.2)  # `status` takes it for a moment, to see if it is free
         except Timeout:
@@ -85,10 +94,10 @@ class Embedded:
                 useful = (
                     hosts // _WINDOW if site.request_delay.max else hosts * site.concurrency // 2
                 )
-                cores = _cores() if pool == "static" else _cores() // 4  # a browser uses several
+                room = cores() if pool == "static" else cores() // 4  # a browser uses several
                 worth = have * _WORTH_A_PROCESS[pool]
                 if not have or (
-                    have < min(useful, cores, _MOST_PROCESSES)
+                    have < min(useful, room, _MOST_PROCESSES)
                     and progress.backlog(connection, run.id, pool, worth) >= worth
                 ):
                     self._employ(pool)
@@ -106,7 +115,7 @@ class Embedded:
             window=max(_WINDOW, site.concurrency),
             folder=str(self._folder.path),
             log_level=site.log_level,
-            headed=self._headed,
+            **asdict(self._browsing),
         )
 
     def _replace_dead(self) -> None:
@@ -150,7 +159,3 @@ def is_running(folder: Folder) -> bool:
             return False
     except Timeout:
         return True
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,7 +10,7 @@ from workers import SETTINGS_FILE
 
 def cluster_urls(cluster: bool | None) -> tuple[str, str] | None:
     """The database's and Redis's URLs, or None for embedded. With no flag, the settings decide."""
-    variables = ("TIERCRAWL_DATABASE_URL", "TIERCRAWL_REDIS_URL")
+    variables = ("TIERCRAWL_DATABASE_URL", "TIERCRAWL_REDIS_URL", "TIERCRAWL_SETTINGS_FILE")
     hinted = any(map(os.environ.get, variables)) or Path(SETTINGS_FILE).exists()
     if cluster is False or not (cluster or hinted):
         return None

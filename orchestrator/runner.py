@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -9,6 +10,14 @@ if TYPE_CHECKING:
     from workers.store.database import Database
     from workers.store.progress import Progress
     from workers.store.runs import Run
+
+
+@dataclass(frozen=True, slots=True)
+class Browsing:
+    """How the embedded runner's browser is to work."""
+
+    headed: bool = False
+    inspect: bool = False  # notes the JSON request that holds each page's data
 
 
 class Watcher:

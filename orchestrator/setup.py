@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from orchestrator.child import Child
 from orchestrator.mode import cluster_urls
-from orchestrator.runner import Runner, Watcher
+from orchestrator.runner import Browsing, Runner, Watcher
 from pipeline.config.models import Config
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def conductor(
-    config: Config, watcher: Watcher, *, cluster: bool | None, headed: bool = False
+    config: Config, watcher: Watcher, *, cluster: bool | None, browsing: Browsing | None = None
 ) -> Iterator[Conductor]:
     urls = cluster_urls(cluster)
     spare = None if urls else Child()  # before the slow imports below, so that both load at once
@@ -35,7 +35,7 @@ def conductor(
     else:
         from orchestrator.embedded import Embedded
 
-        runner = Embedded(folder, headed=headed, spare=spare)
+        runner = Embedded(folder, browsing or Browsing(), spare)
     with closing(runner):
         yield Conductor(config, folder, runner, watcher)
 

@@ -95,6 +95,8 @@ class Crawler:
                 except DatabaseError as error:
                     self.listener.database_failed(error)
                     await asyncio.sleep(1)
+                if self._renderer is not None and not self.contexts:
+                    await self._renderer.close()  # no browser outlives its runs
                 # This timer needs no GIL, so it also ends a hang inside a parser.
                 faulthandler.dump_traceback_later(
                     _HANG_SECONDS, exit=True, file=sys.__stderr__ or 2
@@ -122,7 +124,7 @@ class Crawler:
 
     def _claim(self) -> None:
         wants_pages = not self._stopping and time.monotonic() < self.claim_until
-        if not wants_pages and not self._hosts:
+        if not wants_pages and not self._hosts and not self.contexts:
             return
         holdings = {name: host.holding() for name, host in self._hosts.items()}
         worker = Worker(

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -16,9 +18,10 @@ from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
 from pipeline.export import FORMATS, Dataset, csvfile, jsonfile
 from workers.folder import PARTIAL, Folder
-from workers.store import builds, runs
+from workers.store import bodies, builds, runs
 from workers.store.database import Database
 
+_SCREENSHOTS = 1000
 _FINDINGS = {
     "problems": ("url", "level", "reason", "parent_url"),
     "duplicates": ("action", "reason", "source_url", "other_url", "dropped"),
@@ -62,7 +65,15 @@ def write_files(
         )
         if report.records and runs.get(connection, run_id).build_id == build_id:
             (folder.path / PARTIAL).unlink(missing_ok=True)
+        if any(level["rendered"] or level["failed"] for level in report.pages.values()):
+            folder.replace_pictures(_screenshots(connection, run_id))
     return report, files
+
+
+def _screenshots(connection: Connection, run_id: int) -> Iterator[tuple[str, bytes]]:
+    for url, key, picture in islice(bodies.screenshots(connection, run_id), _SCREENSHOTS):
+        slug = re.sub(r"[^A-Za-z0-9]+", "-", url.split("/", 3)[3])[-80:].strip("-")
+        yield f"{slug or 'start'}-{key[:3].hex()}.png", picture.content
 
 
 def write_partial(

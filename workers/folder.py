@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -82,6 +82,15 @@ class Folder:
                 kept = old.files if old.version == version else []
                 self._note(_Contents(self._site, version, complete, sorted({*names, *kept})))
         return [self.path / name for name in names]
+
+    def replace_pictures(self, pictures: Iterable[tuple[str, bytes]]) -> None:
+        folder = self.path / "screenshots"
+        with self._explained():
+            for old in folder.glob("*-??????.png"):
+                old.unlink(missing_ok=True)
+            for name, content in pictures:
+                folder.mkdir(exist_ok=True)
+                (folder / name).write_bytes(content)
 
     def _set_aside(self, old: _Contents) -> None:
         previous = self.path / "previous"

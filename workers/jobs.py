@@ -104,6 +104,8 @@ class Outcome:
     reply: dict[str, Any] | None = None
     extraction: Extraction | None = None
     body: Body | None = None
+    screenshot: Body | None = None
+    pause: str | None = None  # why the run cannot go on
     snapshot: int = 0  # the body's position among the page's snapshots
     restarts: bool = False  # an earlier attempt may have committed a part of this page
 

@@ -60,8 +60,9 @@ async def _crawl(database: Database, order: Order, orders: queue.SimpleQueue[Ord
     renderer, window = None, order["window"]
     if order["pool"] == "browser":
         from workers.browser.render import Renderer
+        from workers.settings import load
 
-        renderer = Renderer.for_folder(Path(order["folder"]), headed=order["headed"])
+        renderer = Renderer(load(), headed=order["headed"], inspect=order["inspect"])
         window = renderer.tabs
     crawler = Crawler(
         database, name=order["name"], window=window, listener=Listener(), renderer=renderer

@@ -1,9 +1,10 @@
-"""The event loop that a worker process runs on."""
+"""What worker processes run on: an event loop each, and the machine's cores."""
 
 from __future__ import annotations
 
 import asyncio
 import gc
+import os
 import sys
 
 
@@ -16,3 +17,7 @@ def new_loop() -> asyncio.AbstractEventLoop:
     import uvloop
 
     return uvloop.new_event_loop()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

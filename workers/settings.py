@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from pydantic import Field, ValidationError, field_validator
@@ -13,7 +14,7 @@ from workers import SETTINGS_FILE
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="TIERCRAWL_", env_file=SETTINGS_FILE, env_ignore_empty=True, extra="ignore"
+        env_prefix="TIERCRAWL_", env_ignore_empty=True, extra="ignore"
     )
 
     database_url: str | None = None
@@ -23,6 +24,7 @@ class Settings(BaseSettings):
     tabs: int = Field(8, ge=1)  # for each browser worker process
     browser: str | None = None
     log_level: str = Field("info", pattern="(?i)^(debug|info|warning|error)$")
+    health_file: Path | None = None  # touched while a service is well
     flower_address: str = "127.0.0.1"
     flower_port: int = 5555
     flower_password: str | None = None
@@ -53,7 +55,7 @@ class Settings(BaseSettings):
 
 def load() -> Settings:
     try:
-        return Settings()
+        return Settings(_env_file=os.environ.get("TIERCRAWL_SETTINGS_FILE") or SETTINGS_FILE)  # type: ignore[call-arg]
     except ValidationError as error:  # its own text would show the value, password and all
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")

@@ -50,18 +50,14 @@ async def attempt(visit: Visit, client: Client, renderer: Renderer | None) -> Ou
     config, session = context.config, context.session.number
     try:
         reply = await client.fetch(context.session, job.target, visit.pacer)
-        outcome = policy.after_status(job, config, context.scope, reply.status, reply.headers)
-        if outcome is not None:
-            account = config.site.login if job.level >= SITEMAP else None
-            if account and login.is_demanded(account, outcome, reply.status):
-                return policy.after_logout(job, session)
+        if outcome := judge(job, context, reply, session):
             return outcome
         if job.level == ROBOTS:
             return Outcome(job, "done", body=Body.of(reply.content))
         if job.level == SITEMAP:
             return _read_sitemap(job, context, reply)
         if renderer is not None:
-            return await renderer.render(visit, reply)
+            return await renderer.render(visit, reply, client)
         return read(job, context, reply, session)
     except PrivateAddress as error:
         return policy.problem(job, Cause.FORBIDDEN, str(error))
@@ -71,6 +67,15 @@ async def attempt(visit: Visit, client: Client, renderer: Renderer | None) -> Ou
         return unreadable(job, error)
 
 
+def judge(job: Job, context: Context, reply: Reply, session: int) -> Outcome | None:
+    """None if the reply is the page."""
+    outcome = policy.after_status(job, context.config, context.scope, reply.status, reply.headers)
+    account = context.config.site.login if job.level >= SITEMAP else None
+    if outcome and account and login.is_demanded(account, outcome, reply.status):
+        return policy.after_logout(job, session)
+    return outcome
+
+
 def unreadable(job: Job, error: PageError) -> Outcome:
     if job.level == ROBOTS:
         return Outcome(job, "done")  # whatever that was, it holds no rules
@@ -78,12 +83,12 @@ def unreadable(job: Job, error: PageError) -> Outcome:
     return policy.problem(job, causes.get(str(error), Cause.UNREADABLE), str(error))
 
 
-def page_of(job: Job, context: Context, reply: Reply, *, rendered: bool = False) -> Page:
+def page_of(job: Job, context: Context, reply: Reply) -> Page:
     if reply.content.startswith(
         (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
     ):
         raise NotAPage("this is not a web page but a binary file")
-    forced = "utf-8" if rendered else context.config.site.encoding
+    forced = "utf-8" if reply.rendered_at else context.config.site.encoding
     declared = f"text/html; charset={forced}" if forced else reply.headers.get("content-type")
     encoding, text = html_to_unicode(declared, reply.content)
     return Page(
@@ -98,28 +103,40 @@ def page_of(job: Job, context: Context, reply: Reply, *, rendered: bool = False)
         depth=job.depth,
         above=job.carry.above,
         own=job.own_keys,
-        rendered=rendered,
+        rendered_at=reply.rendered_at,
     )
 
 
 def read(job: Job, context: Context, reply: Reply, session: int) -> Outcome:
     """The outcome of a page that arrived whole. Raises PageError."""
-    config, page = context.config, page_of(job, context, reply)
+    config = context.config
     if job.level == LOGIN:
         assert config.site.login is not None
+        page = page_of(job, context, reply)
         step = login.confirm if job.progress.submitted else login.submit
         return step(job, config.site.login, HtmlDocument(page.text, page.target.url, page.encoding))
-    reader = context.readers[job.level]
-    document = reader.parse(page)
-    found = reader.extract(page, document)
-    if (account := config.site.login) and isinstance(document, HtmlDocument):
-        if login.is_shown(account, document, is_empty=found.is_thin):
-            return policy.after_logout(job, session)
-    if found.redirect and Target(found.redirect).key not in page.own:
+    found, is_logged_out = extract(job, context, reply)
+    if is_logged_out:
+        return policy.after_logout(job, session)
+    if found.redirect and Target(found.redirect).key not in job.own_keys:
         return policy.after_redirect(job, config, context.scope, found.redirect, repeat=False)
-    if found.lacks_content and reader.level.renderer == "auto":
+    if found.lacks_content and config.levels[job.level].renderer == "auto":
         return Outcome(job, "pending", pool="browser")
     return finished(job, context, reply, found, Body.of(reply.content, reply.gzipped))
+
+
+def extract(job: Job, context: Context, reply: Reply) -> tuple[Extraction, bool]:
+    """What the page holds, and whether it shows that the session has ended."""
+    reader, page, account = (
+        context.readers[job.level],
+        page_of(job, context, reply),
+        context.config.site.login,
+    )
+    document = reader.parse(page)
+    found = reader.extract(page, document)
+    if account is None or not isinstance(document, HtmlDocument):
+        return found, False
+    return found, login.is_shown(account, document, is_empty=found.is_thin)
 
 
 def finished(
@@ -129,7 +146,11 @@ def finished(
     if hop and job.level == context.config.last and hop.key in job.carry.above:
         return Outcome(job, "failed", Cause.MISSING, f"it redirects back up, to {hop.url[:200]}")
     outcome = Outcome(job, "done", extraction=found, body=body)
-    outcome.reply = {"status": reply.status, "headers": reply.headers}
+    outcome.reply = {
+        "status": reply.status,
+        "headers": reply.headers,
+        "rendered_at": reply.rendered_at,
+    }
     if found.problem:
         outcome.cause, outcome.reason = Cause.EMPTY, found.problem
     elif found.notes.faults:

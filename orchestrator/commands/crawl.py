@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from orchestrator import interrupts, setup
 from orchestrator.mode import cluster_urls
+from orchestrator.runner import Browsing
 from orchestrator.terminal import Terminal, say, summarise
 from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
@@ -61,7 +62,9 @@ def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> 
         )
     with (
         closing(Terminal()) as terminal,
-        setup.conductor(config, terminal, cluster=cluster, headed=options.headed) as conductor,
+        setup.conductor(
+            config, terminal, cluster=cluster, browsing=Browsing(options.headed)
+        ) as conductor,
     ):
         run = conductor.launch(choice())
         if options.detach:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from orchestrator import choose, setup, terminal
+from orchestrator.runner import Browsing
 from orchestrator.terminal import Terminal, plain, say
 from pipeline.assemble.crawled import Cause
 from pipeline.assemble.table import Delivered
@@ -18,6 +19,7 @@ from pipeline.config.models import Config, Level
 from pipeline.config.starts import seeds
 from pipeline.values import Value, as_text
 from workers import deliver, finish
+from workers.browser.binary import NoBrowser
 from workers.store import builds, samples
 from workers.store.samples import Sample
 
@@ -56,6 +58,8 @@ def run(config: Config, *, headed: bool = False) -> int:
         say(f"Problem: {problem['url']}: {problem['reason']}", "red")
     for warning in found.warnings:
         say(f"Warning: {warning}", "yellow")
+    for hint in _hints(config, found):
+        say(hint, "bold")
     if not found.records:
         say("No records.", "bold red")
         return 1
@@ -67,7 +71,9 @@ def gather(config: Config, *, headed: bool = False) -> Preview:
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(_Quiet()) as watcher,
-        setup.conductor(_small(config, folder), watcher, cluster=False, headed=headed) as conductor,
+        setup.conductor(
+            _small(config, folder), watcher, cluster=False, browsing=Browsing(headed, inspect=True)
+        ) as conductor,
     ):
         run = conductor.launch(choose.Start(is_trial=True), islice(seeds(config), PAGES))
         run = conductor.attend(run, threading.Event())
@@ -86,6 +92,37 @@ def gather(config: Config, *, headed: bool = False) -> Preview:
                     *filter(None, [run.paused]),
                     *(w for w in report.warnings if "in every record" not in w),
                 ],
+            )
+
+
+def _hints(config: Config, found: Preview) -> Iterator[str]:
+    """Tries the browser on the first level that gave nothing without it."""
+    for index, (level, sample) in enumerate(zip(config.levels, found.levels, strict=True)):
+        is_static = level.renderer == "static" and level.pool == "static" and level.format == "html"
+        if (
+            is_static
+            and sample.urls
+            and not sample.links
+            and not sample.filled
+            and not any(n.branches for n in sample.notes)
+        ):
+            data = config.model_dump(exclude_defaults=True)
+            data["levels"][index]["renderer"] = "browser"
+            data["levels"][index].pop("pagination", None)
+            try:
+                sample = gather(Config.model_validate(data)).levels[index]
+            except NoBrowser as error:
+                yield f"Scripts may build the pages of {level.name!r}, but {error}."
+                return
+            if sample.links or sample.filled:
+                yield (
+                    f"The selectors of {level.name!r} find nothing in the HTML as it is served, but they "
+                    "match in the browser. Set `renderer: browser` on that level."
+                )
+        if feed := next((notes.feed for notes in sample.notes if notes.feed), None):
+            yield (
+                f"The pages of {level.name!r} load their data from {feed}. Reading that with "
+                "`format: json` needs no browser, and is far cheaper."
             )
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pipeline.assemble.crawled import Cause, Crawled
 from pipeline.config.models import Level
 
+AT_CAP = "a cap"
+
 
 @dataclass(frozen=True, slots=True)
 class Chain:
@@ -47,10 +49,11 @@ def judge(level: Level, pages: list[Crawled], reachable: int) -> Judged:
     missed = None
     if lost:
         ended = {"pending": "not finished", "leased": "not finished"}.get(lost[0].state)
-        ended = ended or ("a cap" if lost[0].cause == Cause.CAPPED else "a page failed")
+        ended = ended or (AT_CAP if lost[0].cause == Cause.CAPPED else "a page failed")
     elif last.notes.ending:
         ended = last.notes.ending
-        missed = ended if last.notes.cut_short else None
+        if last.notes.cut_short:
+            missed = "pagination.max_pages was reached" if ended == AT_CAP else ended
     elif past_end or (len(pages) > len(fresh) and last.notes.has_next):
         is_404 = bool(past_end) and past_end[0].cause == Cause.MISSING
         ended = "the next page does not exist" if is_404 else "a page brought nothing new"

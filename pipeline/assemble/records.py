@@ -101,7 +101,8 @@ class RecordMaker:
         if not passed:
             self.tally.filtered += bool(paths)
             return None
-        merged, dropped = passed[0][1], {}
+        merged = passed[0][1]
+        dropped: Values = {}
         for _, values in passed[1:]:
             dropped |= {
                 name: value

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from pipeline.assemble.chains import AT_CAP
 from pipeline.assemble.crawled import SITEMAP, Cause, level_name
 from pipeline.assemble.lineage import Lineage
 from pipeline.config.models import Config
@@ -71,10 +72,10 @@ def shortfalls(config: Config, levels: dict[int, Pages], lineage: Lineage) -> It
     yield from _without_links(config, lineage)
     for name, number in Counter(chain.level for chain in lineage.chains if chain.missed).items():
         missed = [chain for chain in lineage.chains if chain.missed and chain.level == name]
-        first = next((chain for chain in missed if chain.ended != "a cap"), missed[0])
+        first = next((chain for chain in missed if chain.ended != AT_CAP), missed[0])
         others = f" ({count(number - 1, 'more listing')} fell short too)" if number > 1 else ""
         sentence = f"Entries are missing from {first.url}: {first.missed}{others}."
-        yield Shortfall(sentence, by_cap=first.ended == "a cap")
+        yield Shortfall(sentence, by_cap=first.ended == AT_CAP)
     if pending := sum(pages.pending for pages in levels.values()):
         yield Shortfall(f"{count(pending, 'page')} not fetched yet.")
 

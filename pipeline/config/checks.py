@@ -9,6 +9,7 @@ from pipeline import templates
 from pipeline.clean import TYPES
 from pipeline.config import leading
 from pipeline.config.base import Mistake, Path, choose
+from pipeline.config.levels import Pagination, Reading, Recurse
 from pipeline.config.models import Config, Level
 from pipeline.export import FORMATS
 from pipeline.extract import css
@@ -123,15 +124,14 @@ def _strings(block: object) -> str:
 
 def _expressions(level: Level) -> Iterator[tuple[Path, str, Check]]:
     native: Check = _jmespath if level.format == "json" else css.parse
-    paging, counted = level.paging, level.expected_count
     found: list[tuple[Path, str | None, Check]] = [
         (("link_selector",), level.link_selector, native),
         (("item_selector",), level.item_selector, native),
         (("wait_selector",), level.wait_selector, css.parse),
-        (("context_selector",), level.context_selector and level.context_selector.selector, native),
-        (("expected_count",), counted and counted.selector, native),
-        (("pagination", "selector"), paging and paging.selector, native),
-        (("recurse", "selector"), level.recurse and level.recurse.selector, native),
+        (("context_selector",), _selector(level.context_selector), native),
+        (("expected_count",), _selector(level.expected_count), native),
+        (("pagination", "selector"), _selector(level.paging), native),
+        (("recurse", "selector"), _selector(level.recurse), native),
     ]
     for selector in level.ignore.elements if level.ignore else []:
         found.append((("ignore", "elements"), selector, css.parse))
@@ -146,6 +146,10 @@ def _expressions(level: Level) -> Iterator[tuple[Path, str, Check]]:
             (("fields", index, "jmespath"), field.jmespath, _jmespath),
         ]
     return ((path, text, check) for path, text, check in found if text is not None)
+
+
+def _selector(block: Reading | Pagination | Recurse | None) -> str | None:
+    return None if block is None else block.selector
 
 
 def _jmespath(expression: str) -> None:

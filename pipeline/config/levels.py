@@ -31,7 +31,7 @@ class Reading(Model):
 class Payload(Model):
     form: dict[str, Many[Template]] | None = None
     """Form fields, sent as the body of a POST or the query of a GET."""
-    json_: Any = pydantic.Field(None, alias="json")
+    json_: Any = pydantic.Field(default=None, alias="json")
     """A JSON body."""
 
     @model_validator(mode="after")
@@ -126,7 +126,7 @@ class Interaction(Model):
     """A key, such as Enter."""
     scroll: str | None = None
     """`bottom`, `top`, a number of pixels, or a selector."""
-    wait: Seconds | str | None = pydantic.Field(None, union_mode="left_to_right")
+    wait: Seconds | str | None = pydantic.Field(default=None, union_mode="left_to_right")
     """Seconds, or a selector."""
     script: str | None = None
     value: Template | None = None

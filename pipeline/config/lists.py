@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from w3lib.encoding import bom_encoding
+from w3lib.encoding import read_bom
 
 from pipeline.config.base import web_url
 from pipeline.errors import ConfigError
@@ -97,9 +97,9 @@ def _rows(path: str) -> Iterator[Row]:
             start = raw.read(4)
             if start == b"PK\x03\x04":
                 raise ConfigError(f"{path} is a workbook or an archive; save it as CSV")
-            encoding, length = bom_encoding(start) or ("utf-8", 0)
-            raw.seek(length)
-            text = io.TextIOWrapper(raw, encoding, newline="")
+            encoding, mark = read_bom(start)
+            raw.seek(len(mark or b""))
+            text = io.TextIOWrapper(raw, encoding or "utf-8", newline="")
             sample = list(islice(text, _HEAD))
             reader = csv.reader(
                 chain(sample, text),

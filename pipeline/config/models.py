@@ -91,6 +91,11 @@ class Config(Model):
     def var_names(self) -> list[str]:
         return list({name: 1 for start in self.site.starts for name in (*start.vars, *start.each)})
 
+    @cached_property
+    def pools(self) -> set[str]:
+        """The pools of workers that a run is sure to need."""
+        return {part.pool for part in (*self.levels, self.site.login) if part is not None}
+
     def differences(self, other: Config) -> list[str]:
         """The keys at which `other` would give another result."""
         return _differences(self._essentials(), other._essentials(), "")

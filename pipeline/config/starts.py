@@ -36,7 +36,8 @@ def seeds(config: Config) -> Iterator[Seed]:
 
 def _urls(start: Start) -> Iterator[tuple[str, Values]]:
     if start.file:
-        yield from ((url, dict(start.vars)) for url in lists.read_urls(start.file, start.column))
+        for url in lists.read_urls(start.file, start.column):
+            yield url, dict(start.vars)
         return
     for combination in _combinations(list(start.each.items())):
         values = {**start.vars, **combination}

@@ -106,7 +106,7 @@ def _after(label: LexborNode) -> Iterator[Beside]:
     if label.next is None or any(node.tag in ("a", "nav", "button") for node in ancestors(label)):
         return
     stop = next_element(label)
-    elements = []
+    elements: list[LexborNode] = []
     while stop is not None and not _is_label(stop, label, is_first=not elements):
         elements.append(stop)
         stop = next_element(stop)

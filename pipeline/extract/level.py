@@ -62,7 +62,7 @@ class LevelReader:
                 if problem := blocks.verdict(shown, is_empty=True):
                     raise PageError(problem) from None
                 raise
-        document = HtmlDocument(source, page.target.url, page.encoding)
+        document = HtmlDocument(source, page.rendered_at or page.target.url, page.encoding)
         for selector in self.level.ignore.elements if self.level.ignore else []:
             document.remove(selector)
         return document
@@ -229,7 +229,7 @@ class _PageReader:
         return requests.build(target.url, request, values)
 
     def _mark(self, entry: _Entry, targets: list[tuple[Anchor, Target]]) -> int:
-        if not (self.plan.counts_entries or self.page.rendered):
+        if not (self.plan.counts_entries):
             return 0
         if targets and entry.item is None:
             seen = targets[0][1].key
@@ -272,7 +272,7 @@ class _PageReader:
         if isinstance(document, HtmlDocument):
             waits = level.wait_selector if level.renderer == "auto" else None
             result.lacks_content |= is_empty or bool(waits and not document.select(waits))
-            if is_empty and not self.page.rendered:
+            if is_empty and not self.page.rendered_at:
                 result.redirect = _refresh_target(document)
             found, wanted = self.most_found, len(self.plan.read_fields)
             result.is_thin = is_empty or (one_record and (found < 2 or found * 2 <= wanted))

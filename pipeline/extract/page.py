@@ -33,7 +33,7 @@ class Page:
     depth: int = 0  # steps of `recurse`
     above: frozenset[bytes] = frozenset()  # the keys of the pages that led here
     own: frozenset[bytes] = frozenset()  # its own keys, and those of its chain's first page
-    rendered: bool = False
+    rendered_at: str | None = None  # the browser's URL, which scripts may have changed
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +72,7 @@ class Notes:
     has_next: bool = False
     ending: str | None = None  # why the browser stopped clicking or scrolling
     cut_short: bool = False  # whether that left entries behind
+    feed: str | None = None  # in a preview: the page's own JSON request that holds its data
     screens: int = 0  # how many of the pager's pages the browser clicked through
 
     @classmethod

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from urllib.parse import quote
 
+from selectolax.lexbor import LexborNode
+
 from pipeline import templates, urls
 from pipeline.config.levels import Pagination
 from pipeline.config.models import Field
@@ -78,7 +80,10 @@ def _linked(
     for anchor, target in zip(found, targets, strict=True):
         if anchor.node is not None and target is not None and target.method == "GET":
             notes.pager = notes.pager or _numbers(document, anchor, target.url)
-    if not page.rendered and not any(t and t.key != page.target.key for t in targets):
+    if page.rendered_at:  # a form's button is clicked, since a script may take it over
+        pairs = zip(found, targets, strict=True)
+        return [t for anchor, t in pairs if t and t.method == "GET" and anchor.form is None]
+    if not any(t and t.key != page.target.key for t in targets):
         live = [n for n in document.select(paging.selector or "") if _needs_script(n)]
         if live:
             notes.ending = "its next button needs a script; set renderer: browser on this level"
@@ -86,7 +91,7 @@ def _linked(
     return targets
 
 
-def _needs_script(node: anchors.LexborNode) -> bool:
+def _needs_script(node: LexborNode) -> bool:
     path = [node, *islice(ancestors(node), 1)]
     state = " ".join(f"{key}={value}" for n in path for key, value in n.attributes.items())
     if re.search(r"(?<!aria-)disabled|aria-disabled=true|inactive", state):

@@ -94,7 +94,9 @@ class HtmlSources:
             found = self._labels[scope.mem_id].find(label)
         for value in found:
             node, attribute = value.node, field.attribute
-            if (node is not None and attribute not in (None, "text")) or (node is not None and text.lines(node) == value.lines):
+            if (node is not None and attribute not in (None, "text")) or (
+                node is not None and text.lines(node) == value.lines
+            ):
                 yield Match(self._read(field, node, attribute), node)
             elif attribute in (None, "text"):
                 yield Match(

@@ -67,7 +67,7 @@ class Mirror:
         if isinstance(found, float):
             return None, "" if found != found else f"{found:.15g}"
         parent = found.getparent() if hasattr(found, "getparent") else None
-        return self._originals.get(parent), str(found)
+        return None if parent is None else self._originals[parent], str(found)
 
 
 class _Selector(Selector):

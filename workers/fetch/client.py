@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import quote_from_bytes
 
@@ -32,6 +32,8 @@ class Reply:
     headers: dict[str, str]  # by lower-case name, without cookies
     content: bytes = b""
     gzipped: bytes | None = None  # the same content, if it came so
+    unmasked: bytes | None = None  # if it holds a secret, which only the browser may see
+    rendered_at: str | None = None  # the browser's URL, if the content is what it made of the page
 
 
 class Client:
@@ -73,19 +75,16 @@ class Client:
         async with self.open(session, target, pacer, headers) as response:
             shown = reply_headers(response, session)
             if not response.is_success:
-                try:
+                with suppress(httpx.RequestError, PageError):  # the status says all that is needed
                     await _read(response, _ERROR_PAGE_BYTES, min(2, session.timeouts.read))
-                except (httpx.RequestError, PageError):
-                    pass  # the status says all that is needed
                 return Reply(response.status_code, shown)
             if _NOT_A_PAGE.match(kind := shown.get("content-type", "").lower()):
                 raise NotAPage(f"this is not a web page but {kind.partition(';')[0]}")
             packed = await _read(response, BODY_BYTES, session.timeouts.read)
         content, is_gzip = compression.decompress(packed, shown.get("content-encoding", ""))
-        masked = session.secrets.mask_bytes(content)
-        return Reply(
-            response.status_code, shown, masked, packed if is_gzip and masked == content else None
-        )
+        if (masked := session.secrets.mask_bytes(content)) != content:
+            return Reply(response.status_code, shown, masked, unmasked=content)
+        return Reply(response.status_code, shown, content, packed if is_gzip else None)
 
 
 class NotAPage(PageError):

@@ -34,7 +34,7 @@ def _inflate(packed: bytes, window: int) -> tuple[bytes, bool]:
         stream = isal_zlib.decompressobj(window)
         try:
             parts.append(stream.decompress(packed, room + 1))
-        except isal_zlib.error:
+        except isal_zlib.error:  # type: ignore[misc]  # its stub lacks the class
             raise httpx.DecodingError("the compressed reply is damaged") from None
         if (room := room - len(parts[-1])) < 0:
             break

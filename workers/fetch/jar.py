@@ -83,7 +83,20 @@ def _plain(domain: str) -> str:
 def _standard(cookie: Cookie) -> StandardCookie:
     domain, dotted = cookie.domain, cookie.domain.startswith(".")
     return StandardCookie(
-        *(0, cookie.name, cookie.value, None, False),
-        *(domain if "." in domain else f"{domain}.local", dotted, dotted, cookie.path, True),
-        *(cookie.secure, cookie.expires, False, None, None, {}),
+        version=0,
+        name=cookie.name,
+        value=cookie.value,
+        port=None,
+        port_specified=False,
+        domain=domain if "." in domain else f"{domain}.local",
+        domain_specified=dotted,
+        domain_initial_dot=dotted,
+        path=cookie.path,
+        path_specified=True,
+        secure=cookie.secure,
+        expires=cookie.expires,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={},
     )

@@ -64,6 +64,10 @@ class Session:
                 secrets.names(site.login)
             )
 
+    def revealed(self, cookie: str) -> str:
+        """A stored cookie's value, with the secrets that the site itself had put in it."""
+        return self.secrets.unmask(cookie, set().union(*self._known_to.values()))
+
     def request(self, target: Target, extra: dict[str, str] | None = None) -> httpx.Request:
         origin = urls.origin(target.url)
         at_home, known = origin in self.homes, self._known_to.get(origin, set())

@@ -97,7 +97,7 @@ def wake(
     The lock is taken even on a lane that is awake, so that no claim can put it to sleep over
     pages that the claim cannot see yet.
     """
-    streaks = {}
+    streaks: dict[int, int] = {}
     for batch in bulk.batches(sorted({*lane_ids, *also_lock})):
         query = select(lanes.c.id, lanes.c.due_at, lanes.c.streak).where(lanes.c.id.in_(batch))
         locked = connection.execute(query.order_by(lanes.c.id).with_for_update()).all()

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import zstandard
 from isal import igzip
 from sqlalchemy import Connection, select
 
-from workers.store.tables import bodies, snapshots
+from workers.store.tables import bodies, pages, snapshots
+
+SCREENSHOT = -1  # its position among a page's snapshots
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +44,26 @@ def of_pages(connection: Connection, run_id: int, page_ids: Sequence[int]) -> di
         select(snapshots.c.page_id, bodies)
         .join(bodies, bodies.c.hash == snapshots.c.hash)
         .where(snapshots.c.run_id == run_id, snapshots.c.page_id.in_(page_ids))
+        .where(snapshots.c.position != SCREENSHOT)
         .order_by(snapshots.c.page_id, snapshots.c.position)
     )
     found: dict[int, list[Body]] = defaultdict(list)
     for page_id, *body in connection.execute(query):
         found[page_id].append(Body(*body))
     return found
+
+
+def screenshots(connection: Connection, run_id: int) -> Iterator[tuple[str, bytes, Body]]:
+    """The URL, key and picture of each page that still has a problem."""
+    query = (
+        select(pages.c.url, pages.c.key, bodies)
+        .join(
+            snapshots, (snapshots.c.run_id == pages.c.run_id) & (snapshots.c.page_id == pages.c.id)
+        )
+        .join(bodies, bodies.c.hash == snapshots.c.hash)
+        .where(
+            pages.c.run_id == run_id, pages.c.cause.is_not(None), snapshots.c.position == SCREENSHOT
+        )
+    )
+    for url, key, *body in connection.execute(query.execution_options(yield_per=20)):
+        yield url, key, Body(*body)

@@ -63,6 +63,7 @@ def silence(connection: Connection, build_id: int) -> float:
 
 
 def close(connection: Connection, build_id: int, report: Report) -> None:
+    connection.execute(select(builds.c.id).filter_by(id=build_id).with_for_update())  # see Writer
     connection.execute(
         update(builds).filter_by(id=build_id, report=None).values(report=dumps(report))
     )

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Row, Select, Table
+from sqlalchemy import Connection, Select, Table
 
 T = TypeVar("T")
 Tuples = Sequence[tuple[Any, ...]]
@@ -50,7 +50,7 @@ def update(connection: Connection, table: Table, columns: str, where: str, rows:
     connection.exec_driver_sql(statement, _arrays(rows))
 
 
-def stream(connection: Connection, query: Select[Any]) -> Iterator[Row[Any]]:
+def stream(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Any]:
     """The query's rows, a batch at a time."""
     with connection.execute(query.execution_options(yield_per=BATCH)) as result:
         for partition in result.partitions():

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
+from sqlalchemy import BindParameter, Connection, Row, bindparam, func, insert, select, update
 
 from pipeline.assemble.crawled import ROBOTS, SITEMAP
 from pipeline.errors import ConfigError
@@ -70,7 +70,7 @@ class Claim:
 
 
 _CRAWLING = (tables.runs.c.state == "crawling") & tables.runs.c.paused.is_(None)
-_NAMED = bindparam("names", expanding=True)
+_NAMED: BindParameter[Any] = bindparam("names", expanding=True)
 _DUE_HOSTS = (
     select(lanes.c.host)
     .where(lanes.c.pool == bindparam("pool"), lanes.c.due_at <= bindparam("now"))

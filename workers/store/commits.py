@@ -16,9 +16,10 @@ from pipeline.config.models import Config
 from pipeline.extract.page import Extraction, Kind, Link, Notes
 from workers.context import Context
 from workers.fetch import politeness
-from workers.jobs import Outcome, dump_request
+from workers.jobs import Job, Outcome, dump_request
 from workers.store import admission, bulk, contexts, leases, runs, tables
 from workers.store.admission import NewPage
+from workers.store.bodies import SCREENSHOT
 from workers.store.database import dumps, now
 from workers.store.frontier import LINK_COLUMNS
 from workers.store.tables import hosts, lanes, marks, pages
@@ -61,10 +62,8 @@ class _Committer:
 
     def run(self, unseen: Unseen) -> Committed:
         connection, outcomes = self.connection, self.result.outcomes
-        for outcome in outcomes:
-            if outcome.restarts:
-                self._forget(outcome)
-        self._store_content([outcome for outcome in outcomes if outcome.body or outcome.extraction])
+        self._forget([outcome.job for outcome in outcomes if outcome.restarts])
+        self._store_content(outcomes)
         for run_id, new in sorted(self.result.admitted.items()):
             distinct = {(page.level, page.key): page for page in reversed(new)}
             new[:] = unseen(run_id, [distinct[key] for key in sorted(distinct)])
@@ -76,22 +75,24 @@ class _Committer:
         self._update_runs()
         return self.result
 
-    def _forget(self, outcome: Outcome) -> None:
-        job = outcome.job
-        for table, column in (
-            (tables.links, "source_id"),
-            (tables.rows, "page_id"),
-            (tables.snapshots, "page_id"),
-        ):
-            self.connection.execute(delete(table).filter_by(run_id=job.run_id, **{column: job.id}))
+    def _forget(self, jobs: list[Job]) -> None:
+        owners = (tables.links.c.source_id, tables.rows.c.page_id, tables.snapshots.c.page_id)
+        for run_id in {job.run_id for job in jobs}:
+            for owner in owners:
+                own = owner.in_([job.id for job in jobs if job.run_id == run_id])
+                self.connection.execute(delete(owner.table).filter_by(run_id=run_id).where(own))
 
     def _store_content(self, outcomes: list[Outcome]) -> None:
         rows, snapshots, bodies = [], [], {}
         for outcome in sorted(outcomes, key=lambda outcome: outcome.job.chain or outcome.job.id):
-            job, body, found = outcome.job, outcome.body, outcome.extraction
-            if body:
-                bodies[body.hash] = (body.hash, body.codec, body.packed)
-                snapshots.append((job.run_id, job.id, outcome.snapshot, body.hash))
+            job, found = outcome.job, outcome.extraction
+            for position, body in (
+                (outcome.snapshot, outcome.body),
+                (SCREENSHOT, outcome.screenshot),
+            ):
+                if body:
+                    bodies[body.hash] = (body.hash, body.codec, body.packed)
+                    snapshots.append((job.run_id, job.id, position, body.hash))
             if found:
                 rows += [
                     (job.run_id, job.id, row.position, dumps(row.values)) for row in found.rows
@@ -294,6 +295,8 @@ class _Committer:
                 contexts.save_cookies(connection, run_id, self.known[run_id])
         for outcome in self.result.outcomes:
             job = outcome.job
+            if outcome.pause:
+                runs.pause(connection, job.run_id, outcome.pause)
             if outcome.hold > LONGEST_HOLD:
                 host, minutes = urls.host(job.target.url), round(outcome.hold / 60)
                 runs.pause(

@@ -57,7 +57,7 @@ def lineage(connection: Connection, run_id: int, config: Config) -> Lineage:
         .where(pages.c.run_id == run_id, pages.c.level >= SITEMAP, pages.c.level < below)
     )
     found = (
-        Crawled(*row[:-1], Notes.load(row[-1]))  # type: ignore[call-arg]
+        Crawled(*row[:-1], Notes.load(row[-1]))  # type: ignore[call-arg, arg-type]
         for row in bulk.stream(connection, query)
     )
     source = pages.alias("source")
@@ -96,7 +96,7 @@ def yields(
         _, _, page_id, url, fetched_at, notes, *_ = found[0]
         edges = []
         if level == leaf:
-            linked = next(group for target, group in edges_by_key if target == key)
+            linked = next(own for target, own in edges_by_key if target == key)
             edges = [_edge(*row[1:]) for row in linked]
         own_rows = [Row(row[6], loads(row[7])) for row in found if row[2] == page_id]
         label = loads(notes)["label"] if notes and level == leaf else None

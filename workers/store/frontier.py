@@ -173,6 +173,8 @@ def _carry(link: Row[Any]) -> str:
     if link.source_id == START:
         return Carry(loads(link.data or "{}"), match=link.text or None).dump()
     carry = Carry.load(link.carry)
-    own = frozenset(filter(None, [link.key, link.final_key, carry.head and carry.head.key]))
+    own = frozenset(
+        filter(None, [link.key, link.final_key, carry.head.key if carry.head else None])
+    )
     target = load_request(link.final_url or link.source_url, link.source_request)
     return carry.onward(Kind(link.kind), own, target).dump()

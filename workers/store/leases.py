@@ -70,3 +70,7 @@ def _seize(connection: Connection, condition: ColumnElement[bool], *, crashed: b
             connection.execute(update(hosts).filter_by(name=host).values(last_sent_at=moment))
         admission.wake(connection, lane_ids, moment)
     return len(found)
+
+
+def workers(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(leases.c.worker)))

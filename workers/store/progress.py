@@ -13,6 +13,10 @@ from workers.store import crawled, runs
 from workers.store.database import now
 from workers.store.runs import Run
 from workers.store.tables import IS_LEASED, IS_PENDING, hosts, lanes, leases, pages
+from workers.store.tables import rows as rows_table
+from workers.store.tables import runs as runs_table
+
+_SOON = 2.0  # seconds; a worker that is woken waits this long for work to fall due
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,3 +84,37 @@ def workers_on(connection: Connection, run_id: int) -> int:
     return int(
         connection.execute(select(func.count(leases.c.worker.distinct())).where(live)).scalar_one()
     )
+
+
+def untended(connection: Connection, run_id: int) -> dict[str, int]:
+    """For each pool that has due work on a host where it has no worker, the deepest level."""
+    tended = select(leases.c.id).where(leases.c.host == lanes.c.host, leases.c.pool == lanes.c.pool)
+    due = (
+        (lanes.c.run_id == run_id) & (lanes.c.due_at <= now(connection) + _SOON) & ~tended.exists()
+    )
+    found = {}
+    for pool in ("static", "browser"):
+        if lane_id := connection.scalar(
+            select(lanes.c.id).where(due, lanes.c.pool == pool).limit(1)
+        ):
+            own = select(func.max(pages.c.level)).filter_by(run_id=run_id, lane_id=lane_id)
+            found[pool] = connection.scalar(own.where(IS_PENDING)) or 0
+    return found
+
+
+def is_active(connection: Connection, pool: str) -> bool:
+    """Whether the pool has work that is due soon, or in hand and so likely to bring more."""
+    crawling = select(runs_table.c.id).filter_by(state="crawling", paused=None)
+    due = select(lanes.c.id).where(
+        lanes.c.pool == pool,
+        lanes.c.due_at <= now(connection) + _SOON,
+        lanes.c.run_id.in_(crawling),
+    )
+    return bool(
+        connection.scalar(select(due.exists() | select(leases.c.id).filter_by(pool=pool).exists()))
+    )
+
+
+def rows(connection: Connection, run_id: int, most: int) -> int:
+    found = select(rows_table.c.position).filter_by(run_id=run_id).limit(most)
+    return int(connection.execute(select(func.count()).select_from(found.subquery())).scalar_one())

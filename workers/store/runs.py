@@ -43,7 +43,7 @@ class Run:
 _RUNS = select(sites.c.name, runs).join(sites, sites.c.id == runs.c.site_id).order_by(runs.c.id)
 
 
-def _all(connection: Connection, query: Select[Any]) -> list[Run]:
+def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
     return [Run(*row) for row in connection.execute(query)]
 
 
