@@ -53,7 +53,8 @@ class Start:
         elif changed:  # nothing has been read under the old config, so nothing is lost
             runs.end(connection, run.id, "abandoned")
             return runs.create(connection, site_id, config, is_trial=self.is_trial), "Starting"
-        if changed:
+        if changed or (run.paused and run.state == "crawling"):
+            # Seeding applies a new cap, and queues the login that a replay did without.
             runs.change(connection, run.id, state="seeding")
         if stored != config or run.paused or run.is_trial != self.is_trial:
             runs.resume(connection, run)
@@ -85,3 +86,16 @@ def retry(connection: Connection, site_id: int, config: Config) -> tuple[Run, st
     return runs.revise(
         connection, run, config, is_trial=run.is_trial
     ), f"Retrying {failed:,} failed pages of"
+
+
+def reextract(connection: Connection, site_id: int, config: Config) -> tuple[Run, str]:
+    run = latest(connection, config)
+    # A replay that was cut short holds only a part of what its source does.
+    source_id = run.source_id if run.is_replay and not run.finished_at else run.id
+    assert source_id is not None
+    if not run.finished_at:
+        runs.end(connection, run.id, "abandoned")
+    if runs.get(connection, source_id).state == "done":
+        runs.change(connection, source_id, state="replaced")
+    made = runs.create(connection, site_id, config, is_trial=run.is_trial, replay=source_id)
+    return made, f"Reading the stored pages of run {source_id} again, as"

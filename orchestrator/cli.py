@@ -161,6 +161,21 @@ def retry(
 
 
 @app.command()
+def reextract(
+    config: ConfigFile,
+    overrides: Overrides = None,
+    output_dir: OutputDir = None,
+    log_level: LogLevel = None,
+    cluster: Where = None,
+) -> None:
+    """Apply an edited config to the stored pages, with no request, then export."""
+    loaded = _load(config, overrides, output_dir=output_dir, log_level=log_level)
+    from orchestrator.commands import crawl
+
+    raise typer.Exit(crawl.reextract(loaded, crawl.Options(cluster=cluster)))
+
+
+@app.command()
 def export(
     config: ConfigFile,
     overrides: Overrides = None,

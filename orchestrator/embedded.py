@@ -23,7 +23,7 @@ from workers.store.runs import Run
 
 _WINDOW = 64
 # The backlog at which another process repays the time that it takes to start.
-_WORTH_A_PROCESS = {"static": 300, "browser": 400}
+_WORTH_A_PROCESS = {"static": 250, "browser": 400}
 _MOST_PROCESSES = 8  # SQLite has one writer, so more would only queue for it
 _DEATHS_PER_MINUTE = 20
 
@@ -70,6 +70,7 @@ class Embedded:
         ):
             self._staffed_at = time.monotonic()
             self._staff(run)
+            self.database.checkpoint()
 
     def wind_down(self, run: Run) -> None:
         crawling = [child for child in self._children if child.pool]

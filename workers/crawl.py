@@ -154,7 +154,11 @@ class Crawler:
             self._report(refused)
             self.wake()
             return
-        host.waiting.append(job)
+        # A page that leads on is claimed only when deeper ones run short, so it is needed soonest.
+        if job.level < self.contexts[job.run_id].config.last and job.chain is not None:
+            host.waiting.appendleft(job)
+        else:
+            host.waiting.append(job)
         if job.crashes >= leases.SUSPECT_AFTER:
             self._suspect = job.id
 

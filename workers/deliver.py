@@ -16,9 +16,9 @@ from pipeline.assemble.report import Report
 from pipeline.assemble.table import Delivered, Table
 from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
-from pipeline.export import FORMATS, Dataset, csvfile, jsonfile
+from pipeline.export import FORMATS, Dataset, csvfile, htmlreport, jsonfile
 from workers.folder import PARTIAL, Folder
-from workers.store import bodies, builds, runs
+from workers.store import bodies, builds, crawled, runs
 from workers.store.database import Database
 
 _SCREENSHOTS = 1000
@@ -35,12 +35,12 @@ def open_build(connection: Connection, run_id: int, build_id: int) -> tuple[Data
     if report is None:
         raise TiercrawlError(f"the records of run {run_id} have been replaced or pruned")
 
-    def entries() -> Iterator[tuple[Delivered, list[Place]]]:
-        for record_id, record in builds.delivered(connection, build_id):
+    def entries(every: int) -> Iterator[tuple[Delivered, list[Place]]]:
+        for record_id, record in builds.delivered(connection, build_id, every):
             yield table.deliver(record, record_id), record.places
 
     metadata = report.run_metadata | {"records": report.records, "complete": report.complete}
-    return Dataset(config, table, metadata, entries), report
+    return Dataset(config, table, metadata, report.records, entries), report
 
 
 def write_files(
@@ -55,6 +55,13 @@ def write_files(
         reports: dict[str, Callable[[Path], None]] = {
             "validation_report.json": partial(jsonfile.write_value, asdict(report))
         }
+        page = htmlreport.Page(
+            report,
+            dataset,
+            partial(builds.findings_of, connection, build_id),
+            *crawled.throughput(connection, run_id, htmlreport.BUCKETS),
+        )
+        reports["report.html"] = page.write
         for kind, columns in _FINDINGS.items():
             if kind != "changes" or report.changes is not None:
                 rows = builds.findings_of(connection, build_id, kind)

@@ -63,6 +63,20 @@ _FRESH = Progress()
 
 
 @dataclass(frozen=True, slots=True)
+class Stored:
+    """The same page, as an earlier run left it."""
+
+    state: str
+    cause: str | None
+    reason: str | None
+    final: Target | None  # after redirects
+    fetched_at: float | None
+    reply: str | None
+    notes: str | None
+    snapshots: list[Body]
+
+
+@dataclass(slots=True)
 class Job:
     id: int
     run_id: int
@@ -77,6 +91,7 @@ class Job:
     crashes: int
     carry: Carry
     progress: Progress
+    stored: Stored | None = None
 
     @property
     def target(self) -> Target:
@@ -92,7 +107,8 @@ class Job:
 @dataclass(slots=True)
 class Outcome:
     job: Job
-    state: str  # done, failed or skipped; pending to go round again; leased while more will follow
+    state: str  # done, failed or skipped; pending to go round again; leased while more will follow;
+    # parked if a replay lacks it
     cause: Cause | None = None
     reason: str | None = None
     progress: Progress | None = None  # if it has changed
@@ -105,6 +121,7 @@ class Outcome:
     extraction: Extraction | None = None
     body: Body | None = None
     screenshot: Body | None = None
+    fetched_at: float | None = None  # if not now
     pause: str | None = None  # why the run cannot go on
     snapshot: int = 0  # the body's position among the page's snapshots
     restarts: bool = False  # an earlier attempt may have committed a part of this page

@@ -248,3 +248,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", "page_id", "position"),
         sqlite_with_rowid=False,
     )
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(LATEST_RECORDS)
+
+
+LATEST_RECORDS = """
+CREATE VIEW latest_records AS
+SELECT latest.site, latest.run_id, latest.complete, records.record_id,
+       doc -> 'values' AS fields,
+       ARRAY(SELECT DISTINCT p.place ->> 0 FROM jsonb_array_elements(doc -> 'places') AS p (place)
+             WHERE p.place ->> 0 <> '') AS regions,
+       ARRAY(SELECT DISTINCT p.place ->> 1 FROM jsonb_array_elements(doc -> 'places') AS p (place)
+             WHERE p.place ->> 1 <> '') AS categories,
+       ARRAY(SELECT jsonb_array_elements_text(doc -> 'sources')) AS source_urls,
+       CAST(doc ->> 'scraped_at' AS timestamptz) AS scraped_at
+FROM (
+    SELECT DISTINCT ON (sites.name) sites.name AS site, runs.id AS run_id, runs.build_id,
+           CAST(CAST(builds.report AS json) ->> 'complete' AS boolean) AS complete
+    FROM runs
+    JOIN sites ON sites.id = runs.site_id
+    JOIN builds ON builds.id = runs.build_id
+    WHERE runs.state IN ('done', 'replaced') AND NOT runs.is_trial
+      AND EXISTS (SELECT FROM records WHERE build_id = runs.build_id AND NOT is_absent)
+    ORDER BY sites.name, runs.id DESC
+) AS latest
+JOIN records ON records.build_id = latest.build_id AND NOT records.is_absent
+CROSS JOIN LATERAL CAST(records.data AS jsonb) AS doc
+"""

@@ -50,6 +50,15 @@ def retry(config: Config, options: Options) -> int:
     return _conduct(config, options, choice)
 
 
+def reextract(config: Config, options: Options) -> int:
+    def choice() -> Choice:
+        from orchestrator.choose import reextract
+
+        return reextract
+
+    return _conduct(config, options, choice)
+
+
 def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> int:
     if options.headed and options.cluster:
         raise TiercrawlError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 
-from pipeline import templates
+from pipeline import extras, templates
 from pipeline.clean import TYPES
 from pipeline.config import leading
 from pipeline.config.base import Mistake, Path, choose
@@ -42,6 +42,8 @@ def mistakes(config: Config) -> Iterator[Mistake]:
     for name in config.output.formats:
         if name not in FORMATS:
             yield Mistake(f"unknown format {name!r}; {choose(name, FORMATS)}", "output", "formats")
+    if "parquet" in config.output.formats and (advice := extras.lack("pyarrow")):
+        yield Mistake(advice, "output", "formats")
     if login := config.site.login:
         for key in ("form_selector", "success_selector", "expired_selector"):
             try:

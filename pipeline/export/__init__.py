@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from pipeline.export import csvfile, jsonfile
+from pipeline.export import csvfile, jsonfile, parquetfile, xlsxfile
 from pipeline.export.dataset import Dataset
 
 __all__ = ["FORMATS", "Dataset"]
@@ -15,4 +15,6 @@ FORMATS: dict[str, Callable[[Dataset, Path], None]] = {
     "csv": csvfile.write_data,
     "json": jsonfile.write_grouped,
     "jsonl": jsonfile.write_lines,
+    "xlsx": xlsxfile.write,
+    "parquet": parquetfile.write,
 }

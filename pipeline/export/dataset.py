@@ -17,7 +17,12 @@ class Dataset:
     config: Config
     table: Table
     metadata: dict[str, Any]
-    entries: Callable[[], Iterator[tuple[Delivered, list[Place]]]]  # a fresh pass on each call
+    size: int
+    # A fresh pass on each call, over every nth record.
+    entries: Callable[[int], Iterator[tuple[Delivered, list[Place]]]]
 
     def records(self) -> Iterator[Delivered]:
-        return (record for record, _ in self.entries())
+        return (record for record, _ in self.entries(1))
+
+    def sample(self, most: int) -> Iterator[Delivered]:
+        return (record for record, _ in self.entries(max(1, -(-self.size // most))))

@@ -36,7 +36,7 @@ def write_grouped(dataset: Dataset, path: Path) -> None:
         else:
             groups: dict[str, Any] = {}
             offset = 0
-            for record, places in dataset.entries():
+            for record, places in dataset.entries(1):
                 for *outer, inner in dict.fromkeys(tuple(place[i] for i in at) for place in places):
                     parent = groups.setdefault(outer[0], {}) if outer else groups
                     parent.setdefault(inner, array("Q")).append(offset)

@@ -110,6 +110,8 @@ def _numbers(document: HtmlDocument, anchor: anchors.Anchor, next_url: str) -> l
     for parent in islice(ancestors(anchor.node), 3):
         numbers = []
         for link in parent.css("a[href]")[:400]:
+            if not link.text(strip=True)[-1:].isdecimal():
+                continue
             shown = text.text(link)
             url = document.resolve(link.attributes["href"] or "") if shown.isdecimal() else None
             parts = re.split(r"(\d+)", urls.identity(url)) if url and len(shown) < 8 else []

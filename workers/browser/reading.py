@@ -20,7 +20,7 @@ from pipeline.extract.page import Extraction, Kind
 from pipeline.limits import LINKS_PER_PAGE
 from pipeline.urls import Target
 from pipeline.values import as_text
-from workers import login, visit
+from workers import login, outcomes, visit
 from workers.browser import steps
 from workers.browser.tab import Snapshot, Tab, parsed
 from workers.fetch import policy
@@ -67,7 +67,7 @@ class Reading:
             return interrupted.outcome
 
     async def _load(self, *, acts: bool) -> None:
-        page = visit.page_of(self.job, self.context, self.reply)
+        page = outcomes.page_of(self.job, self.context, self.reply)
         reply, kind = self.reply, self.reply.headers.get("content-type", "text/html")
         # The browser must read the bytes as the static path does, and never offer a download.
         charset = self.config.site.encoding or ("utf-8" if page.encoding == "utf-8" else None)
@@ -150,14 +150,14 @@ class Reading:
         reply = replace(
             self.reply, content=content, rendered_at=self.context.session.secrets.mask(snapshot.url)
         )
-        found, is_logged_out = visit.extract(self.job, self.context, reply)
+        found, is_logged_out = outcomes.extract(self.job, self.context, reply)
         if is_logged_out:
             raise Interrupted(policy.after_logout(self.job, self.session))
         self.reply = reply
         return found, Body.of(content)
 
     def _finished(self, found: Extraction, body: Body | None, *, restarts: bool) -> Outcome:
-        outcome = visit.finished(self.job, self.context, self.reply, found, body)
+        outcome = outcomes.finished(self.job, self.context, self.reply, found, body)
         outcome.restarts = restarts
         return outcome
 
@@ -319,7 +319,7 @@ class Reading:
             self._verdict = policy.after_error(job, self.config.retry, str(error))
             return None
         except PageError as error:
-            self._verdict = visit.unreadable(job, error)
+            self._verdict = outcomes.unreadable(job, error)
             return None
         if reply.status >= 400:
             self._verdict = self._judged(job, reply)
@@ -327,7 +327,7 @@ class Reading:
         return reply
 
     def _judged(self, job: Job, reply: Reply) -> Outcome | None:
-        return visit.judge(job, self.context, reply, self.session)
+        return outcomes.judge(job, self.context, reply, self.session)
 
     async def relay(self, target: Target) -> Reply | None:
         try:

@@ -13,7 +13,7 @@ from playwright.async_api import Browser, Error, Playwright, Response, async_pla
 from pipeline.assemble.crawled import LOGIN, Cause
 from pipeline.errors import PageError
 from pipeline.extract.feeds import best_feed
-from workers import visit
+from workers import outcomes, visit
 from workers.browser import chromium
 from workers.browser.binary import NoBrowser
 from workers.browser.chromium import CALL_SECONDS, Profile, quietly
@@ -100,7 +100,7 @@ class Renderer:
         try:
             outcome = await Reading(own, reply, tab, client, self._stopping).run()
         except PageError as error:
-            outcome = visit.unreadable(own.job, error)
+            outcome = outcomes.unreadable(own.job, error)
         if outcome.ended_session is None:
             await asyncio.wait_for(tab.profile.pull_cookies(), CALL_SECONDS)
         if self._inspect and outcome.extraction:

@@ -18,6 +18,7 @@ from workers.fetch import compression
 from workers.fetch.pacer import Pacer
 from workers.fetch.session import Session
 from workers.fetch.transport import Transport
+from workers.store.bodies import Body
 
 _PRINTABLE = bytes(range(0x20, 0x7F))
 _NOT_A_PAGE = re.compile(
@@ -32,6 +33,7 @@ class Reply:
     headers: dict[str, str]  # by lower-case name, without cookies
     content: bytes = b""
     gzipped: bytes | None = None  # the same content, if it came so
+    body: Body | None = None  # if it is stored already
     unmasked: bytes | None = None  # if it holds a secret, which only the browser may see
     rendered_at: str | None = None  # the browser's URL, if the content is what it made of the page
 

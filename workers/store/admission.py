@@ -41,6 +41,8 @@ def admit(connection: Connection, run_id: int, config: Config, new: list[NewPage
     Ids follow the order given. Callers that may race sort by level and key.
     """
     places = [(urls.origin(p.target.url), p.pool or pool_of(config, p.level)) for p in new]
+    if "browser" in config.pools and new and runs.get(connection, run_id).is_replay:
+        places = [(origin, "static") for origin, _ in places]  # stored pages are rendered already
     lane_ids = lanes_for(connection, run_id, config, set(places))
     bulk.insert(
         connection,
@@ -77,13 +79,15 @@ def lanes_for(
 
     found = known()
     if missing := sorted(places - found.keys()):
-        pace = runs.pace(config)
-        bulk.insert(
-            connection, hosts, "name", sorted({(urls.host(origin),) for origin, _ in missing})
-        )
-        made = [
-            (run_id, origin, pool, urls.host(origin), *pace.values()) for origin, pool in missing
-        ]
+        is_replay = runs.get(connection, run_id).is_replay
+        pace = runs.pace(config, is_replay=is_replay)
+        # A replay makes no request, so it must neither wait for the real host nor hold it up.
+        names = {
+            origin: f"stored pages of run {run_id}" if is_replay else urls.host(origin)
+            for origin, _ in missing
+        }
+        bulk.insert(connection, hosts, "name", sorted({(name,) for name in names.values()}))
+        made = [(run_id, origin, pool, names[origin], *pace.values()) for origin, pool in missing]
         bulk.insert(connection, lanes, f"run_id origin pool host {' '.join(pace)}", made)
         found = known()
     return found

@@ -21,6 +21,7 @@ class Body:
     hash: bytes
     codec: str
     packed: bytes
+    is_stored: bool = False
 
     @classmethod
     def of(cls, content: bytes, gzipped: bytes | None = None) -> Body:
@@ -48,8 +49,8 @@ def of_pages(connection: Connection, run_id: int, page_ids: Sequence[int]) -> di
         .order_by(snapshots.c.page_id, snapshots.c.position)
     )
     found: dict[int, list[Body]] = defaultdict(list)
-    for page_id, *body in connection.execute(query):
-        found[page_id].append(Body(*body))
+    for page_id, key, codec, packed in connection.execute(query):
+        found[page_id].append(Body(key, codec, packed, is_stored=True))
     return found
 
 

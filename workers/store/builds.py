@@ -140,11 +140,12 @@ def findings_of(connection: Connection, build_id: int, kind: str) -> Iterator[An
     return (loads(data) for (data,) in bulk.stream(connection, ordered))
 
 
-def delivered(connection: Connection, build_id: int) -> Iterator[tuple[str, Record]]:
+def delivered(connection: Connection, build_id: int, every: int) -> Iterator[tuple[str, Record]]:
     """The build's records with their ids, in the order that the site lists them."""
     query = select(records.c.record_id, records.c.data).filter_by(
         build_id=build_id, is_absent=False
     )
+    query = query.where(records.c.number % every == 0) if every > 1 else query
     for record_id, data in bulk.stream(connection, query.order_by(records.c.place)):
         yield record_id, Record.load(loads(data))
 

@@ -19,7 +19,7 @@ from workers.context import Context
 from workers.fetch import politeness, robots
 from workers.fetch.politeness import Pace, Share
 from workers.jobs import Carry, Job, Progress, load_request
-from workers.store import admission, bulk, contexts, leases, runs, tables
+from workers.store import admission, bulk, contexts, leases, reuse, runs, tables
 from workers.store.admission import NewPage
 from workers.store.database import now
 from workers.store.tables import IS_PENDING, hosts, lanes, pages
@@ -233,7 +233,7 @@ class _Claimer:
                 target = robots.target(lane.origin)
                 page = NewPage(ROBOTS, target.key, target, Carry().dump(), pool=lane.pool)
                 admission.admit(self.connection, run.id, context.config, [page])
-        logged_out = context.config.site.login is not None and not run.logged_in
+        logged_out = context.config.site.login is not None and not (run.logged_in or run.is_replay)
         if logged_out:
             self.result.halted.add(run.id)
         return SITEMAP if logged_out or state != "known" else _ANY_LEVEL
@@ -294,13 +294,18 @@ class _Claimer:
         given = {"run": lane.run_id, "lane": lane.id, "below": below, "now": self.now}
         given |= {"crashes_under": crashes, "most": most, "lease": lease_id}
         found = sorted(self.connection.execute(_TAKE, given), key=lambda row: (-row[1], row[0]))
-        return [
+        jobs = [
             Job(
                 *(page_id, lane.run_id, lane.id, lease_id, level, key, load_request(url, request)),
                 *(chain, number, depth, crashed, _carry(carry), Progress.load(progress)),
             )
             for page_id, level, key, url, request, chain, number, depth, crashed, carry, progress in found
         ]
+
+        run = self.runs[lane.run_id]
+        if run.source_id is not None and jobs:
+            reuse.attach(self.connection, run, jobs)
+        return jobs
 
     def _take_suspect(self) -> None:
         busy = any(h.waiting or h.running for h in self.held.values())

@@ -91,7 +91,8 @@ class _Committer:
                 (SCREENSHOT, outcome.screenshot),
             ):
                 if body:
-                    bodies[body.hash] = (body.hash, body.codec, body.packed)
+                    if not body.is_stored:
+                        bodies[body.hash] = (body.hash, body.codec, body.packed)
                     snapshots.append((job.run_id, job.id, position, body.hash))
             if found:
                 rows += [
@@ -227,7 +228,7 @@ class _Committer:
                 (
                     *(outcome.state, None, None, outcome.cause and str(outcome.cause)),
                     outcome.reason and outcome.reason.replace("\0", ""),
-                    *(hop and hop.url, hop and hop.key, self.now),
+                    *(hop and hop.url, hop and hop.key, outcome.fetched_at or self.now),
                     *(
                         outcome.reply and dumps(outcome.reply),
                         notes and dumps(notes),

@@ -26,7 +26,7 @@ def current(connection: Connection, run: Run, known: Context | None) -> Context:
         origins = connection.scalars(select(roots.c.origin).filter_by(run_id=run.id))
         home = urls.origin(connection.execute(first).scalar_one())
         context = Context(runs.config_of(connection, run), home, origins, run.revision)
-        context.session.number = run.session
+        context.session.number, context.is_replay = run.session, run.is_replay
     session = context.session
     if session.number != run.session:
         session.number, session.jar, context.cookie_version = run.session, Jar(), 0
@@ -61,7 +61,7 @@ def save_cookies(connection: Connection, run_id: int, context: Context) -> None:
 
 def robots_state(connection: Connection, run_id: int, context: Context, origin: str) -> str:
     """`absent` or `waiting`; or `known`, and then the context has the rules."""
-    if origin in context.robots or not context.config.site.respect_robots:
+    if origin in context.robots or context.is_replay or not context.config.site.respect_robots:
         return "known"
     query = select(pages.c.id, pages.c.state, pages.c.cause, pages.c.reason)
     key = robots.target(origin).key

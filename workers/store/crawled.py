@@ -57,7 +57,7 @@ def lineage(connection: Connection, run_id: int, config: Config) -> Lineage:
         .where(pages.c.run_id == run_id, pages.c.level >= SITEMAP, pages.c.level < below)
     )
     found = (
-        Crawled(*row[:-1], Notes.load(row[-1]))  # type: ignore[call-arg, arg-type]
+        Crawled(*row[:-1], Notes.load(row[-1]))  # type: ignore[call-arg]
         for row in bulk.stream(connection, query)
     )
     source = pages.alias("source")

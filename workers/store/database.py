@@ -45,6 +45,11 @@ class Database:
             connection.exec_driver_sql("BEGIN" if self.is_local else _SNAPSHOT)
             yield connection
 
+    def checkpoint(self) -> None:
+        """Waits for the disk, so that SQLite's writers, which would else do it, need not."""
+        with self._explained(), self._engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
     def shrink(self) -> None:
         """Gives freed space back to the disk. PostgreSQL reuses it by itself."""
         if self.is_local:
@@ -85,7 +90,7 @@ def _sqlite(path: str) -> Engine:
         # latest ones, whole. Their pages are then fetched again.
         connection.executescript(
             "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000; PRAGMA secure_delete = FAST"
+            "PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000; PRAGMA secure_delete = FAST"
         )
 
     return engine

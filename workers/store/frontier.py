@@ -14,7 +14,7 @@ from pipeline.config.starts import Seed
 from pipeline.extract.page import Kind
 from pipeline.urls import Target
 from workers.jobs import Carry, dump_request, load_request
-from workers.store import admission, bulk, runs
+from workers.store import admission, bulk, reuse, runs
 from workers.store.admission import NewPage
 from workers.store.builds import drop
 from workers.store.database import Database, dumps, loads, now
@@ -27,7 +27,8 @@ _SITEMAP_DEPTH = 5  # the protocol allows one index; real sites nest a few
 def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed]) -> None:
     """Stores the start URLs as links. If it is cut short, it can simply be called again."""
     with database.write() as connection:
-        if runs.get(connection, run_id, lock=True).state != "seeding":
+        run = runs.get(connection, run_id, lock=True)
+        if run.state != "seeding":
             return
         connection.execute(delete(links).filter_by(run_id=run_id, source_id=START))
         connection.execute(delete(roots).filter_by(run_id=run_id))
@@ -45,7 +46,7 @@ def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed])
             bulk.insert(connection, roots, "run_id origin", origins)
         # The cap may have changed since an earlier seeding.
         connection.execute(delete(pages).filter_by(run_id=run_id, cause=Cause.CAPPED))
-        if login := config.site.login:
+        if (login := config.site.login) and not run.is_replay:
             target = Target(login.url)
             page = NewPage(LOGIN, target.key, target, Carry().dump())
             admission.admit(connection, run_id, config, [page])
@@ -75,6 +76,8 @@ def advance(database: Database, run_id: int) -> int | None:
         while _admit_next(connection, run_id, config):
             if is_busy(connection, run_id):
                 return None
+        if run.is_replay and reuse.end_replay(connection, run, config):
+            return None
         return begin_finish(connection, run)
 
 

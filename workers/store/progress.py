@@ -60,14 +60,11 @@ def waiting_hosts(connection: Connection, run_id: int) -> dict[str, int]:
 
 
 def backlog(connection: Connection, run_id: int, pool: str, most: int) -> int:
-    """The pool's pending pages, counted no further than `most`."""
+    """The pool's unfinished pages. The count stops soon after `most`."""
     own = select(lanes.c.id).filter_by(run_id=run_id, pool=pool)
-    found = select(pages.c.id).where(IS_PENDING, pages.c.run_id == run_id, pages.c.lane_id.in_(own))
-    return int(
-        connection.execute(
-            select(func.count()).select_from(found.limit(most).subquery())
-        ).scalar_one()
-    )
+    found = select(pages.c.id).where(pages.c.run_id == run_id, pages.c.lane_id.in_(own)).limit(most)
+    parts = (found.where(state).subquery() for state in (IS_PENDING, IS_LEASED))
+    return sum(connection.execute(select(func.count()).select_from(p)).scalar_one() for p in parts)
 
 
 def is_in_flight(connection: Connection, run_id: int) -> bool:

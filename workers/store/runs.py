@@ -76,14 +76,30 @@ def lock_site(connection: Connection, name: str) -> int:
     return int(connection.execute(query).scalar_one())
 
 
-def create(connection: Connection, site_id: int, config: Config, *, is_trial: bool) -> Run:
+def create(
+    connection: Connection,
+    site_id: int,
+    config: Config,
+    *,
+    is_trial: bool,
+    replay: int | None = None,
+) -> Run:
+    """`replay` is the run whose stored pages are read in place of the site."""
+    finished = select(runs.c.id).filter_by(site_id=site_id, state="done")
+    source_id = replay or connection.scalar(
+        finished.order_by(runs.c.is_trial, runs.c.id.desc()).limit(1)
+    )
     values = {
         "state": "seeding",
         "revision": 0,
         "is_trial": is_trial,
         "started_at": now(connection),
     }
-    statement = insert(runs).values(site_id=site_id, **values).returning(runs.c.id)
+    statement = (
+        insert(runs)
+        .values(site_id=site_id, source_id=source_id, is_replay=bool(replay), **values)
+        .returning(runs.c.id)
+    )
     run = get(connection, connection.execute(statement).scalar_one())
     return revise(connection, run, config, is_trial=is_trial)
 
@@ -93,12 +109,18 @@ def revise(connection: Connection, run: Run, config: Config, *, is_trial: bool) 
     revision = run.revision + 1
     stored = config.model_dump_json(exclude_defaults=True)
     connection.execute(insert(configs).values(run_id=run.id, revision=revision, config=stored))
-    connection.execute(update(lanes).filter_by(run_id=run.id).values(streak=0, **pace(config)))
+    connection.execute(
+        update(lanes)
+        .filter_by(run_id=run.id)
+        .values(streak=0, **pace(config, is_replay=run.is_replay))
+    )
     change(connection, run.id, revision=revision, is_trial=is_trial)
     return get(connection, run.id)
 
 
-def pace(config: Config) -> dict[str, Any]:
+def pace(config: Config, *, is_replay: bool) -> dict[str, Any]:
+    if is_replay:
+        return {"delay_min": 0.0, "delay_max": 0.0, "concurrency": 1024}
     delay = config.site.request_delay
     return {"delay_min": delay.min, "delay_max": delay.max, "concurrency": config.site.concurrency}
 
@@ -134,6 +156,11 @@ def end(connection: Connection, run_id: int, state: str) -> None:
     change(
         connection, run_id, state=state, finished_at=now(connection), logged_in=False, paused=None
     )
+    if state == "abandoned":  # then what it was to replace stands
+        source_id = get(connection, run_id).source_id
+        connection.execute(
+            update(runs).filter_by(id=source_id, state="replaced").values(state="done")
+        )
     connection.execute(delete(cookies).filter_by(run_id=run_id))
     connection.execute(delete(pages).filter_by(run_id=run_id, level=LOGIN))
     connection.execute(delete(marks).filter_by(run_id=run_id))

@@ -1,0 +1,100 @@
+"""Times whole processes, with everything that they start."""
+
+from __future__ import annotations
+
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from tests.support.servers import environment
+
+_SAMPLE_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Measured:
+    name: str
+    pages: int
+    seconds: float
+    cpu: float
+    memory: float  # the peak of the summed proportional set sizes, in bytes
+
+    @property
+    def rate(self) -> float:
+        return self.pages / self.seconds
+
+
+def _cpu(process: psutil.Process) -> float:
+    """Its own time, and that of the children that it has waited for."""
+    return sum(process.cpu_times()[:4])
+
+
+def run(
+    name: str,
+    pages: int,
+    commands: Sequence[Sequence[object]],
+    *,
+    servers: Callable[[], list[psutil.Process]] = list,
+    **settings: object,
+) -> Measured:
+    """Runs the commands at once. `servers` are the processes that work for them."""
+    me = psutil.Process()
+    before = sum(me.cpu_times()[2:4]) + sum(map(_cpu, servers()))
+    peak, done = 0.0, threading.Event()
+
+    def sample() -> None:
+        nonlocal peak
+        while not done.wait(_SAMPLE_SECONDS):
+            with suppress(psutil.Error):
+                own = [psutil.Process(one.pid) for one in started]
+                family = [p for one in own for p in (one, *one.children(recursive=True))]
+                sizes = (p.memory_full_info() for p in family + servers())
+                peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
+
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        started = [
+            subprocess.Popen(
+                list(map(str, command)),
+                env=environment(**settings),
+                cwd=folder,
+                stdout=output,
+                stderr=output,
+            )
+            for command in commands
+        ]
+        sampler = threading.Thread(target=sample)
+        sampler.start()
+        statuses = [process.wait() for process in started]
+        seconds = time.perf_counter() - start
+        done.set()
+        sampler.join()
+        if any(statuses):
+            output.seek(0)
+            raise SystemExit(f"{name} failed:\n{output.read()[-3000:].decode(errors='replace')}")
+    cpu = sum(me.cpu_times()[2:4]) + sum(map(_cpu, servers())) - before
+    return Measured(name, pages, seconds, cpu, peak)
+
+
+def median(runs: Sequence[Measured]) -> Measured:
+    return sorted(runs, key=lambda one: one.seconds)[len(runs) // 2]
+
+
+def show(title: str, results: Sequence[Measured]) -> None:
+    """The first result is ours, and the ratios are to it."""
+    print(
+        f"\n{title}\n{'':30}{'seconds':>8}{'pages/s':>9}{'CPU ms/page':>13}{'peak MB':>9}{'first is':>10}"
+    )
+    for one in results:
+        ratio = "" if one is results[0] else f"{results[0].rate / one.rate:.2f}x"
+        cpu = 1000 * one.cpu / one.pages
+        print(
+            f"{one.name:30}{one.seconds:8.1f}{one.rate:9.1f}{cpu:13.2f}{one.memory / 2**20:9.0f}{ratio:>10}",
+            flush=True,
+        )

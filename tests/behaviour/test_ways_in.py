@@ -1,0 +1,122 @@
+"""Start URLs, sitemaps, forms and JSON APIs."""
+
+import gzip
+
+from tests.support.answers import directory_config, faults
+from tests.support.crawling import DETAILS, ITEMS, items
+from tests.support.site import Reply
+
+
+def test_starts_from_lists_ranges_and_files(crawl, site, tmp_path):
+    site["*"] = lambda request: f"<h1>{request.target}</h1>"
+    (tmp_path / "towns.csv").write_text(
+        "\ufeffOur towns;\r\n\r\nID;Town\r\n1;St. Mary's & Co\r\n;\r\n2;Köln\r\n"
+    )
+    (tmp_path / "urls.txt").write_text(f"{site.url}/f,1\n\n# later\n {site.url}/f;2 \n")
+    starts = [
+        f"{site.url}/plain",
+        {"url": f"{site.url}/v", "vars": {"source": "partner"}},
+        {
+            "url": site.url + "/${letter}/${n}",
+            "each": {"letter": {"range": ["a", "b"]}, "n": {"range": ["09", "10"]}},
+        },
+        {"url": site.url + "/s?q=${town}", "each": {"town": {"file": "towns.csv"}}},
+        {"file": "urls.txt"},
+    ]
+    got = crawl(DETAILS, site={"base_url": None, "start_urls": starts})
+    assert got.names == [
+        *("/plain", "/v", "/a/09", "/a/10", "/b/09", "/b/10"),
+        *("/s?q=St.%20Mary%27s%20%26%20Co", "/s?q=K%C3%B6ln", "/f,1", "/f;2"),
+    ]
+    assert (got.column("source")[:2], got.column("n")[2], got.column("town")[7]) == (
+        ["", "partner"],
+        "09",
+        "Köln",
+    )
+
+
+def test_sitemap_indexes_and_gzip(crawl, site):
+    def xml(root, entry, *paths):
+        entries = "".join(f"<{entry}><loc> {site.url}{path} </loc></{entry}>" for path in paths)
+        return f'\n<?xml version="1.0"?><{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
+
+    site["*"] = lambda request: f"<h1>{request.target}</h1>"
+    site["/index.xml"] = xml(
+        "sitemapindex", "sitemap", "/1.xml.gz", "/2.xml", "/news.xml", "/index.xml"
+    )
+    site["/1.xml.gz"] = Reply(
+        gzip.compress(xml("urlset", "url", "/biz/1?a=1&amp;b=2", "/about").encode())
+    )
+    site["/2.xml"] = xml("urlset", "url", "/biz/2")
+    site["/news.xml"] = xml("urlset", "url", "/news/1")
+    own = {"base_url": None, "start_urls": [{"sitemap": f"{site.url}/index.xml", "match": "/biz/"}]}
+    got = crawl(DETAILS, site=own)
+    assert (got.status, got.names) == (0, ["/biz/1?a=1&b=2", "/biz/2"])
+    site["/2.xml"] = site["/2.xml"][:-20]
+    got = crawl(DETAILS, site=own)
+    assert got.status == 3 and "not valid XML" in got.because
+
+
+def test_a_search_form_is_sent_with_its_hidden_fields(crawl, site):
+    site[
+        "/"
+    ] = """<form action="/find" method="post"><input type="hidden" name="token" value="a&amp;b">
+        <input name="q"><select name="sort"><option value="az">A<option value="new" selected>N</select>
+        <input type="checkbox" name="off"><input type="submit" name="go" value="Find"></form>"""
+
+    def find(request):
+        sent = request.form
+        assert sent | {"q": "", "page": ""} == {
+            "token": "a&b",
+            "sort": "new",
+            "go": "Find",
+            "q": "",
+            "page": "",
+        }
+        return (
+            items(f"{sent['q']} {sent.get('page', 1)}") if int(sent.get("page", 1)) < 3 else items()
+        )
+
+    site["/find"] = find
+    starts = [{"url": site.url + "/?for=${trade}", "each": {"trade": ["café", "a&b"]}}]
+    results = ITEMS | {
+        "request": {"form": {"q": "${trade}"}},
+        "pagination": {"type": "page_number", "param": "page"},
+    }
+    got = crawl({"name": "form", "link_selector": "form"}, results, site={"start_urls": starts})
+    assert (got.status, got.names) == (0, ["café 1", "café 2", "a&b 1", "a&b 2"])
+
+
+def test_asp_net_postbacks(embedded, site):
+    def page(request):
+        n = (
+            int(request.form["__VIEWSTATE"]) + 1
+            if request.form.get("__EVENTARGUMENT") == "Page$Next"
+            else 1
+        )
+        onward = (
+            """<a class="next" href="javascript:__doPostBack('grid','Page$Next')">Next</a>"""
+            * (n < 3)
+        )
+        return f'<form method="post"><input type="hidden" name="__VIEWSTATE" value="{n}">{items(n)}{onward}</form>'
+
+    site["/"] = page
+    assert embedded(ITEMS | {"pagination": {"selector": "a.next"}}).names == ["1", "2", "3"]
+
+
+def test_html_and_json_levels_mix(crawl, site):
+    known = site.serve_directory(200)
+    config = directory_config(site.url)
+    config["levels"][1] |= {
+        "link_template": "/api/${region_code}/${link}",
+        "fields": [{"name": "region_code", "template": "${source_url}", "regex": r"/(r\d+)/"}],
+    }
+    config["levels"][2:] = [
+        {"name": "listings", "format": "json", "context_selector": "category", "link_selector": "items[].url",
+         "pagination": {"type": "next_page", "selector": "next"}},
+        {"name": "details", "format": "json",
+         "fields": [{"name": n, "selector": n} for n in ("name", "address", "phone", "website", "description")]},
+    ]  # fmt: skip
+    got = crawl.run(config)
+    assert faults(known, got.folder / "data.csv") == []
+    assert not any(path.startswith("/static/biz") for path in site.hits)

@@ -1,0 +1,137 @@
+"""From a reply to what becomes of its page."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from w3lib.encoding import html_to_unicode
+
+from pipeline import patterns, urls
+from pipeline.assemble.crawled import LOGIN, ROBOTS, SITEMAP, Cause
+from pipeline.errors import PageError
+from pipeline.extract import blocks, requests
+from pipeline.extract.htmldoc import HtmlDocument
+from pipeline.extract.page import Extraction, Kind, Link, Page
+from pipeline.urls import Target
+from workers import login
+from workers.context import Context
+from workers.fetch import compression, policy
+from workers.fetch.client import NotAPage, Reply
+from workers.jobs import Job, Outcome
+from workers.store.bodies import Body
+
+
+def judge(job: Job, context: Context, reply: Reply, session: int) -> Outcome | None:
+    """None if the reply is the page."""
+    outcome = policy.after_status(job, context.config, context.scope, reply.status, reply.headers)
+    account = context.config.site.login if job.level >= SITEMAP else None
+    if outcome and account and login.is_demanded(account, outcome, reply.status):
+        return policy.after_logout(job, session)
+    return outcome
+
+
+def unreadable(job: Job, error: PageError) -> Outcome:
+    if job.level == ROBOTS:
+        return Outcome(job, "done")  # whatever that was, it holds no rules
+    causes = {blocks.BLOCKED: Cause.BLOCKED, blocks.NOT_FOUND: Cause.MISSING}
+    return policy.problem(job, causes.get(str(error), Cause.UNREADABLE), str(error))
+
+
+def page_of(job: Job, context: Context, reply: Reply) -> Page:
+    if reply.content.startswith(
+        (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
+    ):
+        raise NotAPage("this is not a web page but a binary file")
+    forced = "utf-8" if reply.rendered_at else context.config.site.encoding
+    declared = f"text/html; charset={forced}" if forced else reply.headers.get("content-type")
+    encoding, text = html_to_unicode(declared, reply.content)
+    return Page(
+        target=job.target,
+        text=text,
+        encoding=encoding,
+        status=reply.status,
+        headers=reply.headers,
+        vars=job.carry.vars,
+        head=job.carry.head,
+        number=job.number,
+        depth=job.depth,
+        above=job.carry.above,
+        own=job.own_keys,
+        rendered_at=reply.rendered_at,
+    )
+
+
+def read(job: Job, context: Context, reply: Reply, session: int) -> Outcome:
+    """The outcome of a page that arrived whole. Raises PageError."""
+    config = context.config
+    if job.level == LOGIN:
+        assert config.site.login is not None
+        page = page_of(job, context, reply)
+        step = login.confirm if job.progress.submitted else login.submit
+        return step(job, config.site.login, HtmlDocument(page.text, page.target.url, page.encoding))
+    found, is_logged_out = extract(job, context, reply)
+    if is_logged_out:
+        return policy.after_logout(job, session)
+    if found.redirect and Target(found.redirect).key not in job.own_keys:
+        return policy.after_redirect(job, config, context.scope, found.redirect, repeat=False)
+    if found.lacks_content and config.levels[job.level].renderer == "auto":
+        return Outcome(job, "pending", pool="browser")
+    return finished(job, context, reply, found, reply.body or Body.of(reply.content, reply.gzipped))
+
+
+def extract(job: Job, context: Context, reply: Reply) -> tuple[Extraction, bool]:
+    """What the page holds, and whether it shows that the session has ended."""
+    reader, page, account = (
+        context.readers[job.level],
+        page_of(job, context, reply),
+        context.config.site.login,
+    )
+    document = reader.parse(page)
+    found = reader.extract(page, document)
+    if account is None or not isinstance(document, HtmlDocument):
+        return found, False
+    return found, login.is_shown(account, document, is_empty=found.is_thin)
+
+
+def finished(
+    job: Job, context: Context, reply: Reply, found: Extraction, body: Body | None
+) -> Outcome:
+    hop = job.progress.hop
+    if hop and job.level == context.config.last and hop.key in job.carry.above:
+        return Outcome(job, "failed", Cause.MISSING, f"it redirects back up, to {hop.url[:200]}")
+    outcome = Outcome(job, "done", extraction=found, body=body)
+    outcome.reply = {
+        "status": reply.status,
+        "headers": reply.headers,
+        "rendered_at": reply.rendered_at,
+    }
+    if found.problem:
+        outcome.cause, outcome.reason = Cause.EMPTY, found.problem
+    elif found.notes.faults:
+        counts = Counter(found.notes.faults).items()
+        outcome.cause = Cause.ITEMS
+        outcome.reason = "; ".join(f"{fault} in {n} item{'s' * (n > 1)}" for fault, n in counts)
+        found.notes.faults = []
+    return outcome
+
+
+def read_sitemap(job: Job, context: Context, reply: Reply) -> Outcome:
+    from pipeline.extract import sitemaps
+
+    content = reply.content
+    if content.startswith(compression.GZIP_MAGIC):
+        content = compression.decompress(content, "gzip")[0]
+    found, match = Extraction(), job.carry.match
+    for kind, locations in zip((Kind.DOWN, Kind.SAME), sitemaps.read(content), strict=True):
+        for position, location in enumerate(locations):
+            url = urls.resolve(job.target.url, location)
+            if url is None or (kind == Kind.DOWN and match and not patterns.search(match, url)):
+                continue
+            if not context.scope.allows(url):
+                found.notes.off_site.append(urls.host(url))
+                continue
+            request = context.config.levels[0].request if kind == Kind.DOWN else None
+            found.links.append(Link(kind, position, requests.build(url, request, job.carry.vars)))
+    # `match` is meant to pass over whole sitemaps, so one without a match is no problem.
+    found.notes.linked = len(found.links) or int(not found.notes.off_site)
+    return finished(job, context, reply, found, Body.of(reply.content))
