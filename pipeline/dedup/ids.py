@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pipeline.dedup.merge import Merged
 from pipeline.urls import digest
 
-BY_PAGE, BY_KEY, NEW = range(3)  # where two records claim one id, the lower claim keeps it
+# Where two records claim one id, as after a split, the lower claim keeps it.
+BY_BOTH, BY_PAGE, BY_KEY, NEW = range(4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,5 +42,6 @@ def assign(merged: Merged, own_keys: list[str], earlier: Mapping[str, Id], run_i
     ]
     if known:
         found, claim = min(known, key=lambda pair: (pair[1], pair[0].born, pair[0].value))
-        return Id(found.value, found.born, claim)
+        is_both = claim == BY_PAGE and (found, BY_KEY) in known
+        return Id(found.value, found.born, BY_BOTH if is_both else claim)
     return Id(derived(merged.key or own_keys[0]), run_id)

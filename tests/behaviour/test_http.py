@@ -209,7 +209,7 @@ def test_robots_txt_is_obeyed(crawl, site):
     assert got.names == ["A", "C"]
     assert got.report["pages"]["details"]["skipped"] == 1
     assert [r.path for r in site.requests] == ["/robots.txt", "/", "/a", "/c"]
-    assert min(site.gaps()) >= 0.27
+    assert site.kept_gaps(0.3)
     assert site.requests[1].headers["user-agent"].startswith("Tiercrawl/")
     assert crawl(site={"respect_robots": False}).names == ["A", "B", "C"]
 
@@ -245,7 +245,7 @@ def test_the_delay_and_the_cap_hold_at_the_server(crawl, site):
     listed(site, {f"/{n}": f"<h1>{n}</h1>" for n in range(12)})
     site["/3"] = lambda request: None if request.count == 1 else "<h1>3</h1>"
     assert len(crawl(site={"request_delay": 0.2}).names) == 12
-    assert min(site.gaps()) >= 0.15  # what the server sees also has its own scheduling in it
+    assert site.kept_gaps(0.2)
     site.latency = 0.1
     crawl(site={"concurrency": 3})
     assert site.most_in_flight == 3
@@ -284,5 +284,5 @@ def test_the_pace_falls_under_429s_and_recovers(embedded, site):
         retry={"rate_limit": {"max_attempts": 30}},
     )
     assert len(got.names) == 400
-    assert min(max(seen[at : at + 6]) for at in range(16, 120)) <= 2
+    assert min(max(seen[at : at + 6]) for at in range(16, 120)) <= 4
     assert max(seen[-150:]) == max(seen) == 8

@@ -65,8 +65,12 @@ def kill_group(process, number=signal.SIGKILL):
 
 
 class Postgres:
-    def __init__(self, password_file=None, options=()):
-        self.port, self.folder, self._options = free_port(), Path(tempfile.mkdtemp()), options
+    def __init__(self, password_file=None, options=(), port=None):
+        self.port, self.folder, self._options = (
+            port or free_port(),
+            Path(tempfile.mkdtemp()),
+            options,
+        )
         self.password = Path(password_file).read_text() if password_file else "for-tests"
         (self.folder / "password").write_text(self.password)
         self._user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root

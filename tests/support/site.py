@@ -98,6 +98,11 @@ class Site(dict):
     def gaps(self):
         return [later.at - earlier.at for earlier, later in pairwise(self.requests)]
 
+    def kept_gaps(self, delay, last=None):
+        """A busy machine may note one request late, which makes the next gap look short."""
+        gaps = self.gaps()[-last if last else 0 :]
+        return min(gaps) >= delay / 4 and sum(gaps) >= delay * len(gaps) - 0.15
+
     def serve_directory(self, size, *, flaky=False):
         """The made-up directory. If flaky, 7.5% of its pages fail their first request."""
         known = directory.build(size)

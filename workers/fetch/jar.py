@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from http.cookiejar import Cookie as StandardCookie
+from urllib.request import Request
 
 import httpx
+
+from pipeline import urls
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +36,18 @@ class Jar:
     def __iter__(self) -> Iterator[Cookie]:
         return (cookie for jar in self._jars.values() for cookie in _contents(jar).values())
 
-    def add_to(self, request: httpx.Request) -> None:
-        if self._jars and (jar := self._jars.get(_site(request.url.host))) is not None:
-            jar.set_cookie_header(request)
+    def pairs_for(self, url: str) -> list[str]:
+        """The `name=value` of each cookie to send."""
+        if not self._jars or (jar := self._jars.get(_site(urls.hostname(url)))) is None:
+            return []
+        # Through urllib's request, as httpx's refuses a cookie that is not ASCII.
+        jar.jar.add_cookie_header(request := Request(url))
+        return list(filter(None, request.get_header("Cookie", "").split("; ")))
 
     def take_from(self, response: httpx.Response) -> None:
         if "set-cookie" not in response.headers:
             return
-        jar = self._jars.setdefault(_site(response.request.url.host), httpx.Cookies())
+        jar = self._jars.setdefault(_site(response.request.url.raw_host.decode()), httpx.Cookies())
         before = _contents(jar)
         jar.extract_cookies(response)
         after = _contents(jar)
@@ -64,7 +71,7 @@ class Jar:
 
 
 def _site(host: str) -> str:
-    return ".".join(host.strip(".").split(".")[-2:])
+    return ".".join(host.strip(".[]").split(".")[-2:])
 
 
 def _contents(jar: httpx.Cookies) -> dict[str, Cookie]:

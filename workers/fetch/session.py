@@ -76,7 +76,16 @@ class Session:
             headers |= self.home_headers
         if target.content_type:
             headers["content-type"] = target.content_type
-        request = httpx.Request(
+        cookies = self.jar.pairs_for(target.url)
+        if at_home and self.home_cookies:
+            # A cookie that the site has renewed since replaces the one from the config.
+            renewed = {pair.partition("=")[0] for pair in cookies}
+            cookies += [
+                f"{n}={value}" for n, value in self.home_cookies.items() if n not in renewed
+            ]
+        if cookies:
+            headers["cookie"] = self.secrets.unmask("; ".join(cookies), known)
+        return httpx.Request(
             target.method,
             self.secrets.unmask(target.url.partition("#")[0], known, quote_plus),
             headers=httpx.Headers(headers | (extra or {}), encoding="utf-8"),
@@ -87,13 +96,3 @@ class Session:
                 "may_be_private": self.scope.names(target.url),
             },
         )
-        self.jar.add_to(request)
-        if at_home and self.home_cookies:
-            # A cookie that the site has renewed since replaces the one from the config.
-            sent = [pair for pair in request.headers.get("cookie", "").split("; ") if pair]
-            renewed = {pair.partition("=")[0] for pair in sent}
-            sent += [f"{n}={value}" for n, value in self.home_cookies.items() if n not in renewed]
-            request.headers["cookie"] = "; ".join(sent)
-        if known and "cookie" in request.headers:
-            request.headers["cookie"] = self.secrets.unmask(request.headers["cookie"], known)
-        return request

@@ -36,10 +36,7 @@ def pool_of(config: Config, level: int) -> str:
 
 
 def admit(connection: Connection, run_id: int, config: Config, new: list[NewPage]) -> set[int]:
-    """Adds the pages that are not there yet, and returns their lanes, which the caller wakes.
-
-    Ids follow the order given. Callers that may race sort by level and key.
-    """
+    """Adds the pages that are not there yet, and returns their lanes, which the caller wakes."""
     places = [(urls.origin(p.target.url), p.pool or pool_of(config, p.level)) for p in new]
     if "browser" in config.pools and new and runs.get(connection, run_id).is_replay:
         places = [(origin, "static") for origin, _ in places]  # stored pages are rendered already
@@ -60,6 +57,7 @@ def admit(connection: Connection, run_id: int, config: Config, new: list[NewPage
             )
             for page, place in zip(new, places, strict=True)
         ],
+        key="level key",
     )
     return {lane_ids[place] for place in places}
 

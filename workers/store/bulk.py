@@ -16,8 +16,13 @@ Tuples = Sequence[tuple[Any, ...]]
 BATCH = 2000
 
 
-def insert(connection: Connection, table: Table, columns: str, rows: Tuples) -> None:
-    """Leaves out rows whose key exists. Shared keys must come sorted, or writers deadlock."""
+def insert(
+    connection: Connection, table: Table, columns: str, rows: Tuples, *, key: str = ""
+) -> None:
+    """Leaves out rows whose key exists. Shared keys must go in sorted, or writers deadlock.
+
+    With `key`, the rows get their ids in the order given, and are sorted by those columns here.
+    """
     if not rows:
         return
     names = columns.split()
@@ -25,6 +30,14 @@ def insert(connection: Connection, table: Table, columns: str, rows: Tuples) -> 
     if connection.dialect.name == "sqlite":
         values = ", ".join("?" * len(names))
         connection.exec_driver_sql(f"{head} VALUES ({values}) ON CONFLICT DO NOTHING", list(rows))
+    elif key:
+        source = f"{_unnest(connection, table, names)} AS given ({_quoted(names)})"
+        numbered = f"SELECT nextval('{table.name}_id_seq'), * FROM {source}"
+        statement = (
+            f'INSERT INTO "{table.name}" (id, {_quoted(names)}) SELECT * FROM ({numbered}) AS numbered '
+            f"ORDER BY {_quoted(key.split())}, 1 ON CONFLICT DO NOTHING"
+        )
+        connection.exec_driver_sql(statement, _arrays(rows))
     else:
         source = _unnest(connection, table, names)
         connection.exec_driver_sql(

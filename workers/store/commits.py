@@ -65,8 +65,7 @@ class _Committer:
         self._forget([outcome.job for outcome in outcomes if outcome.restarts])
         self._store_content(outcomes)
         for run_id, new in sorted(self.result.admitted.items()):
-            distinct = {(page.level, page.key): page for page in reversed(new)}
-            new[:] = unseen(run_id, [distinct[key] for key in sorted(distinct)])
+            new[:] = unseen(run_id, new)
             self.woken |= admission.admit(connection, run_id, self.known[run_id].config, new)
         self._requeue([outcome for outcome in outcomes if outcome.state == "pending"])
         self._close([outcome for outcome in outcomes if outcome.state not in ("pending", "leased")])

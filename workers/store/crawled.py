@@ -159,8 +159,6 @@ def throughput(connection: Connection, run_id: int, buckets: int) -> tuple[float
     # SQLite's cast cuts off and PostgreSQL's rounds, which only shifts the buckets by a half.
     bucket = cast((pages.c.fetched_at - first) / width, Integer).label("bucket")
     found = dict(
-        connection.execute(select(bucket, func.count()).where(own).group_by("bucket"))
-        .tuples()
-        .all()
+        connection.execute(select(bucket, func.count()).where(own).group_by("bucket")).all()
     )
     return width, [found.get(index, 0) for index in range(max(found) + 1)]

@@ -56,7 +56,7 @@ def waiting_hosts(connection: Connection, run_id: int) -> dict[str, int]:
     query = select(lanes.c.pool, func.count()).where(
         lanes.c.run_id == run_id, lanes.c.due_at.is_not(None)
     )
-    return dict(connection.execute(query.group_by(lanes.c.pool)).tuples().all())
+    return dict(connection.execute(query.group_by(lanes.c.pool)).all())
 
 
 def backlog(connection: Connection, run_id: int, pool: str, most: int) -> int:
