@@ -1,0 +1,118 @@
+"""Tells a page's furniture, such as menus and footers, from its content."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract.htmldoc import HtmlDocument
+
+
+class Zone(IntEnum):
+    """The higher, the less likely an element is what the page is about."""
+
+    CONTENT = 0
+    ASIDE = 1  # side bars and boxes of related entries
+    MENU = 2
+    TRAIL = 3  # breadcrumbs, pagers, footers, sharing buttons: never the way down
+
+
+_BY_TAG = {"aside": Zone.ASIDE, "nav": Zone.MENU, "select": Zone.MENU}
+_BY_ROLE = {
+    "complementary": Zone.ASIDE,
+    "navigation": Zone.MENU,
+    "banner": Zone.MENU,
+    "menu": Zone.MENU,
+    "menubar": Zone.MENU,
+    "contentinfo": Zone.TRAIL,
+    "dialog": Zone.TRAIL,
+}
+_BY_WORD = {
+    **dict.fromkeys(
+        "sidebar aside related similar nearby recommended recommendations recent popular featured "
+        "trending upsell upsells toc".split(),
+        Zone.ASIDE,
+    ),
+    **dict.fromkeys(
+        "nav navbar navigation navi menu submenu megamenu topbar masthead dropdown topnav "
+        "mainnav sidenav mainmenu".split(),
+        Zone.MENU,
+    ),
+    **dict.fromkeys(
+        "breadcrumb breadcrumbs crumb crumbs pagination pager paging paginator pagenavi share "
+        "sharing cookie cookies consent colophon".split(),
+        Zone.TRAIL,
+    ),
+}
+_FRAME = {"header": Zone.MENU, "footer": Zone.TRAIL}
+_FRAME_NAME = re.compile(r"(?:^| )(?:(?:site|main|global|top)[-_]*)?(header|footer)(?: |$)")
+# `has-sidebar` and `no-menu` describe a layout, not the element that bears them.
+_STATE = re.compile(r"(?:^|[-_])(?:has|with|without|no|is|not|for)[-_]")
+_MOST_OF_PAGE = 0.7
+
+
+def words(name: str) -> list[str]:
+    """The words of a class name or an id, in any of the usual spellings."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def names(node: LexborNode) -> str:
+    attributes = node.attributes
+    return f"{attributes.get('id') or ''} {attributes.get('class') or ''}".strip()
+
+
+class Zones:
+    """The zone of each element of one page."""
+
+    def __init__(self, document: HtmlDocument) -> None:
+        self._known: dict[int, tuple[Zone, bool]] = {}
+        self._size = _prose(document.tree.body or document.root)
+
+    def of(self, node: LexborNode) -> Zone:
+        path = []
+        at: LexborNode | None = node
+        while at is not None and at.is_element_node and at.mem_id not in self._known:
+            path.append(at)
+            at = at.parent
+        outside = (Zone.CONTENT, False)
+        zone, in_content = self._known.get(at.mem_id, outside) if at is not None else outside
+        for step in reversed(path):
+            if step.tag == "main" or step.attributes.get("role") == "main":
+                zone, in_content = Zone.CONTENT, True
+            elif step.tag not in ("html", "body"):
+                zone = max(zone, self._own(step, in_content))
+                in_content = in_content or step.tag in ("article", "section", "li")
+            self._known[step.mem_id] = zone, in_content
+        return zone
+
+    def _own(self, node: LexborNode, in_content: bool) -> Zone:
+        tag, named = node.tag or "", names(node)
+        zone = max(
+            _BY_TAG.get(tag, Zone.CONTENT),
+            _BY_ROLE.get(node.attributes.get("role") or "", Zone.CONTENT),
+        )
+        # An article or a card has a header and a footer of its own.
+        if not in_content and tag in _FRAME:
+            zone = max(zone, _FRAME[tag])
+        hinted = _by_name(named)
+        if not in_content and (frame := _FRAME_NAME.search(named.lower())):
+            hinted = max(hinted, _FRAME[frame[1]])
+        # A wrapper of the whole page is often named for the side bar that it makes room for.
+        if hinted > zone and (
+            node.css_first("h1") is None or _prose(node) < _MOST_OF_PAGE * self._size
+        ):
+            return hinted
+        return zone
+
+
+@lru_cache(maxsize=4096)
+def _by_name(named: str) -> Zone:
+    found = (word for name in named.split() if not _STATE.search(name) for word in words(name))
+    return max((_BY_WORD.get(word, Zone.CONTENT) for word in found), default=Zone.CONTENT)
+
+
+def _prose(node: LexborNode) -> int:
+    return len(node.text(strip=True)) - sum(len(s.text(strip=True)) for s in node.css("script"))
