@@ -6,7 +6,7 @@ COPY migrations migrations
 COPY pipeline pipeline
 COPY workers workers
 COPY orchestrator orchestrator
-RUN pip install -c requirements.lock '.[parquet,articles]' \
+RUN pip install -c requirements.lock '.[parquet]' \
  && useradd --create-home --uid 10001 tiercrawl \
  && install -d -o tiercrawl /output
 WORKDIR /home/tiercrawl

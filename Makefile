@@ -33,7 +33,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
-	$(BIN)/pip install --quiet -c requirements.lock -e '.[dev,parquet,articles]'
+	$(BIN)/pip install --quiet -c requirements.lock -e '.[dev,parquet]'
 	@touch $@ .venv/installed
 
 .venv-peers/installed: benchmarks/peers/requirements.txt

@@ -10,11 +10,13 @@ x-service: &service
     TIERCRAWL_SETTINGS_FILE: /secrets/workers.env
     TIERCRAWL_OUTPUT_ROOT: /output
     TIERCRAWL_HEALTH_FILE: /tmp/alive
+    TIERCRAWL_PLUGIN_DIR: /plugins
   env_file:
     - {path: secrets.env, required: false}  # TIERCRAWL_SECRET_NAME=value, for ${secret:NAME}
   volumes:
     - secrets:/secrets:ro
     - output:/output
+    - ./configs/plugins:/plugins:ro,z
   depends_on:
     migrations: {condition: service_completed_successfully}
     redis: {condition: service_healthy}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from orchestrator.api import crawl
+    from orchestrator.api import crawl, parse_page, scan
     from orchestrator.result import Result
     from pipeline.errors import ConfigError, TiercrawlError
 
-__all__ = ["ConfigError", "Result", "TiercrawlError", "crawl"]
+__all__ = ["ConfigError", "Result", "TiercrawlError", "crawl", "parse_page", "scan"]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 
 ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="The site's YAML file.")]
+Url = Annotated[str, Argument(metavar="URL", help="The page to start from.")]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as site.concurrency=4.")
 ]
@@ -101,6 +103,14 @@ def start(
         bool, Option("--detach", help="Leave the run to the cluster, and return.")
     ] = False,
     headed: Headed = False,
+    skip_actions: Annotated[bool, Option("-z", "--no-actions", help="Skip the actions.")] = False,
+    save: Annotated[
+        Path | None, Option("-s", "--save", metavar="FILE", help="Only save the rows.")
+    ] = None,
+    rows: Annotated[
+        Path | None,
+        Option("-l", "--load", metavar="FILE", help="Only run the actions, on saved rows."),
+    ] = None,
 ) -> None:
     """Crawl a site and export its records. An unfinished run is resumed."""
     loaded = _load(
@@ -121,7 +131,13 @@ def start(
     is_trial = max_pages is not None or any(
         o.partition("=")[0].endswith(("max_pages", "max_depth")) for o in overrides or []
     )
-    options = crawl.Options(cluster=cluster, detach=detach, headed=headed)
+    if (save and (rows or detach)) or (rows and (skip_actions or detach)):
+        raise typer.BadParameter("-s, -l and --detach do not go together, nor do -l and -z")
+    if skip_actions or save:
+        loaded = loaded.model_copy(update={"actions": []})
+    options = crawl.Options(cluster=cluster, detach=detach, headed=headed, save_to=save)
+    if rows:
+        raise typer.Exit(crawl.act_on_saved(loaded, options, rows))
     raise typer.Exit(crawl.start(loaded, options, fresh=fresh, force=force, is_trial=is_trial))
 
 
@@ -138,6 +154,74 @@ def preview(
     from orchestrator.commands import preview
 
     raise typer.Exit(preview.run(loaded, headed=headed))
+
+
+@app.command()
+def scan(
+    url: Url,
+    keywords: Annotated[
+        list[str] | None,
+        Option(
+            "--keyword",
+            "-k",
+            metavar="K",
+            help="Whole words, in any case; or NAME=/REGEX/. Repeatable.",
+        ),
+    ] = None,
+    mode: Annotated[str, Option(help="site, keyword_links, until_found or page.")] = "site",
+    search_words: Annotated[
+        list[str] | None,
+        Option("--search-word", metavar="W", help="Also follow links with this word."),
+    ] = None,
+    max_depth: Annotated[int | None, Option(min=0, help="0 is the start page alone.")] = None,
+    max_pages: Annotated[int | None, Option(min=1, help="The pages in the report.")] = None,
+    concurrency: Annotated[
+        int | None, Option(min=1, help="Requests in flight. By default, 8.")
+    ] = None,
+    browser: Annotated[bool, Option("--browser", help="Render each page.")] = False,
+    lists: Annotated[bool, Option("--lists", help="Report each page's lists too.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Drop an unfinished scan.")] = False,
+    output_dir: OutputDir = None,
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
+    log_level: LogLevel = None,
+    cluster: Where = None,
+    more: Annotated[
+        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as site.scope=host.")
+    ] = None,
+) -> None:
+    """Crawl a whole site with no config, and report its pages and keywords."""
+    from orchestrator import scanning
+
+    # In `--keyword golf tennis`, the second keyword arrives as an argument.
+    overrides = [word for word in more or [] if not keywords or re.match(r"\w+\.[\w.]+=", word)]
+    words = [*(keywords or []), *(word for word in more or [] if word not in overrides)]
+    named = [re.fullmatch(r"(.+?)=/(.+)/", word) or word for word in words]
+    block = {
+        "keywords": [w if isinstance(w, str) else {"name": w[1], "regex": w[2]} for w in named]
+    }
+    given = {
+        "mode": mode,
+        "search_words": search_words,
+        "max_depth": max_depth,
+        "max_pages": max_pages,
+    }
+    config = scanning.config_for(url, block | given | {"browser": browser, "lists": lists})
+    loaded = _load(
+        config,
+        overrides,
+        delay_min,
+        delay_max,
+        output_dir=output_dir,
+        concurrency=concurrency,
+        log_level=log_level,
+    )
+    from orchestrator.commands import crawl
+
+    is_trial = max_depth is not None or max_pages is not None
+    raise typer.Exit(
+        crawl.start(loaded, crawl.Options(cluster=cluster), fresh=fresh, is_trial=is_trial)
+    )
 
 
 @app.command()
@@ -250,6 +334,47 @@ def runs(
     stored.history(
         _load(config, output_dir=output_dir) if config else None, output_dir, cluster, prune=prune
     )
+
+
+@app.command()
+def init(
+    url: Url,
+    examples: Annotated[
+        list[str] | None,
+        Option(
+            "--example", metavar="FIELD=TEXT", help="A value that you see on the site. Repeatable."
+        ),
+    ] = None,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The config to write.")
+    ] = Path("site.yaml"),
+    force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
+    more: Annotated[list[str] | None, Argument(hidden=True, metavar="[FIELD=TEXT]...")] = None,
+) -> None:
+    """Look at a few pages of a site, and write a config for it."""
+    from orchestrator.commands import init
+
+    given = [*(examples or []), *(more or [])]
+    raise typer.Exit(
+        init.run(
+            url,
+            examples=given,
+            output=output,
+            force=force,
+            delay_min=delay_min,
+            delay_max=delay_max,
+        )
+    )
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of site.yaml, for an editor."""
+    from pipeline.config.schema import json_schema
+
+    print(json.dumps(json_schema(), indent=1))
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from orchestrator.runner import Watcher
 from orchestrator.setup import CLUSTER_ADVICE
 from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
-from workers import reconcile
+from workers import heartbeat, reconcile
 from workers.dispatch import POST, Dispatch, make_app
 from workers.store import leases, progress, runs, schema
 from workers.store.database import Database, DatabaseError
@@ -47,7 +47,7 @@ class Cluster:
         self._seen = dict.fromkeys(sorted({*config.pools, POST}), float("-inf"))
 
     def tend(self, run: Run) -> None:
-        if time.monotonic() > self._tended_at + reconcile.HEARTBEAT_SECONDS / 2:
+        if time.monotonic() > self._tended_at + heartbeat.SECONDS / 2:
             self._tended_at = time.monotonic()
             reconcile.reconcile(self.database, self._dispatch)
             self._look_for_workers(run)

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pipeline.assemble.report import Report
 from pipeline.assemble.table import Delivered
 from pipeline.assemble.verdict import Problem
+from pipeline.export import Dataset, scanfiles
 from workers import deliver, finish
 from workers.store import builds
 from workers.store.database import Database
@@ -41,9 +43,23 @@ class Result:
 
     def records(self) -> Iterator[Delivered]:
         """Streams the records, as dicts with the columns of data.csv. An empty value is None."""
+        for dataset in self._dataset():
+            yield from dataset.records()
+
+    def pages(self) -> Iterator[dict[str, Any]]:
+        """For a scan: streams the entries of report.json, in the order of the site."""
+        for dataset in self._dataset():
+            yield from (scanfiles.page_of(dataset, record) for record in dataset.records())
+
+    def keywords(self) -> dict[str, list[str]]:
+        """For a scan: each keyword's URLs."""
+        (found,) = (scanfiles.ScanFiles(dataset).keywords for dataset in self._dataset())
+        return found
+
+    def _dataset(self) -> Iterator[Dataset]:
         for database, build_id in self._build():
             with database.read() as connection:
-                yield from deliver.open_build(connection, self.run_id, build_id)[0].records()
+                yield deliver.open_build(connection, self.run_id, build_id)[0]
 
     def problems(self) -> Iterator[Problem]:
         for database, build_id in self._build():

@@ -102,7 +102,7 @@ class Terminal(Watcher):
             self._live.stop()
 
     def _pace(self, progress: Progress) -> str:
-        if progress.run.state != "crawling":
+        if progress.run.state not in ("crawling", "acting"):
             return "cleaning and merging"
         now = time.monotonic()
         self._samples.append((now, progress.finished))

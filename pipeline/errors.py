@@ -11,3 +11,7 @@ class ConfigError(TiercrawlError):
 
 class PageError(TiercrawlError):
     """One page cannot be read. It costs that page only."""
+
+
+class NotAPage(PageError):
+    """The link leads to a picture, a document or another file."""

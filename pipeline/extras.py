@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from pipeline.errors import TiercrawlError
 
-_EXTRAS = {"pyarrow": "parquet", "trafilatura": "articles"}
+_EXTRAS = {"pyarrow": "parquet"}
 
 
 def lack(library: str) -> str | None:

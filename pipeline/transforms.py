@@ -25,4 +25,6 @@ TRANSFORMS: dict[str, Callable[[str], str]] = {
     "digits": lambda text: re.sub(r"\D", "", text),
     "slug": lambda text: re.sub(r"[\W_]+", "-", without_accents(text).lower()).strip("-"),
     "url_decode": unquote,
+    "fs": lambda text: re.sub("/+", "_", text),
+    "safe": lambda text: re.sub(r'[/?<>\\:*|"\x00-\x1f]', "", text).rstrip(". "),
 }

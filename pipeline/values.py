@@ -10,6 +10,9 @@ Value: TypeAlias = Scalar | list[Scalar]
 Values: TypeAlias = dict[str, Value]
 
 SEPARATOR = "; "
+# Keys that travel with a page's values and are no column. No field's name can start like them.
+WARNING = "\x01"  # before a field's name: why it has no value
+START_NUMBER = "\x02"  # the position of the start URL
 
 
 def as_list(value: Value | None) -> list[Scalar]:

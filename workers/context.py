@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
+from pipeline.config import parts
 from pipeline.config.models import Config
 from pipeline.extract.level import LevelReader
 from pipeline.scope import Scope
@@ -15,6 +16,7 @@ from workers.fetch.session import Session
 class Context:
     def __init__(self, config: Config, home: str, roots: Iterable[str], revision: int = 0) -> None:
         """Raises ConfigError if this machine lacks something that the config needs."""
+        parts.require(config)
         self.config = config
         self.revision = revision
         self.scope = Scope(config.site, roots)

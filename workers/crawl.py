@@ -23,6 +23,7 @@ from workers.store.commits import Batch, Committed
 from workers.store.database import Database, DatabaseError
 
 if TYPE_CHECKING:
+    from workers.actions.saver import Saver
     from workers.browser.render import Renderer
 
 _BUSY_SECONDS = 0.1  # between rounds: the most that a crash undoes, or that a 429 takes to spread
@@ -57,12 +58,13 @@ class Crawler:
         window: int,
         listener: Listener,
         renderer: Renderer | None = None,
+        saver: Saver | None = None,
     ) -> None:
         self.database, self.name, self.window, self.listener = database, name, window, listener
-        self.pool = "static" if renderer is None else "browser"
+        self.pool = saver.pool if saver else "browser" if renderer else "static"
         self.claim_until = float("inf")  # on the monotonic clock
         self.contexts: dict[int, Context] = {}
-        self._renderer = renderer
+        self._renderer, self._saver = renderer, saver
         self._client = Client()
         self._hosts: dict[str, Host] = {}
         self._outcomes: list[Outcome] = []
@@ -176,7 +178,7 @@ class Crawler:
         context = self.contexts[job.run_id]
         attempt = visit.Visit(job, context, host.pacer, self._report)
         try:
-            outcome = await visit.attempt(attempt, self._client, self._renderer)
+            outcome = await visit.attempt(attempt, self._client, self._renderer, self._saver)
         except Exception as error:  # a fault of ours or a plugin's costs one page, not the run
             log.error("page raised", url=job.linked.url, exc_info=True)
             reason = context.session.secrets.mask(f"{type(error).__name__}: {error}")[:300]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -14,9 +14,10 @@ from sqlalchemy import Connection
 from pipeline.assemble.places import Place
 from pipeline.assemble.report import Report
 from pipeline.assemble.table import Delivered, Table
-from pipeline.config.models import Config
+from pipeline.config.models import Config, Output
 from pipeline.errors import TiercrawlError
 from pipeline.export import FORMATS, Dataset, csvfile, htmlreport, jsonfile
+from pipeline.export.scanfiles import ScanFiles
 from workers.folder import PARTIAL, Folder
 from workers.store import bodies, builds, crawled, runs
 from workers.store.database import Database
@@ -44,14 +45,18 @@ def open_build(connection: Connection, run_id: int, build_id: int) -> tuple[Data
 
 
 def write_files(
-    database: Database, run_id: int, build_id: int, folder: Folder, formats: Sequence[str] = ()
+    database: Database, run_id: int, build_id: int, folder: Folder, output: Output | None = None
 ) -> tuple[Report, list[Path]]:
     with database.read() as connection:
         dataset, report = open_build(connection, run_id, build_id)
-        data = {
+        if output is not None:
+            dataset = replace(dataset, config=dataset.config.model_copy(update={"output": output}))
+        data: dict[str, Callable[[Path], None]] = {
             f"data.{name}": partial(FORMATS[name], dataset)
-            for name in formats or dataset.config.output.formats
+            for name in dataset.config.output.formats
         }
+        if dataset.config.scan:
+            data |= ScanFiles(dataset).writers()
         reports: dict[str, Callable[[Path], None]] = {
             "validation_report.json": partial(jsonfile.write_value, asdict(report))
         }

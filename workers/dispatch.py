@@ -105,7 +105,7 @@ class Dispatch:
     def finish(self, site: str, run_id: int, build_id: int, shards: int) -> None:
         """With no shards, only the last step is issued."""
         about = {"site": site, "run": run_id, "build": build_id}
-        last = self.app.signature(EXPORT, kwargs=about, immutable=True)
+        last = self.app.signature(EXPORT, kwargs=about | {"is_reissue": not shards}, immutable=True)
         cleaning = [
             self.app.signature(CLEAN, kwargs=about | {"shard": shard, "shards": shards})
             for shard in range(shards)

@@ -16,7 +16,7 @@ from operator import itemgetter
 from sqlalchemy import Connection
 
 from pipeline.assemble import report, verdict
-from pipeline.assemble.crawled import Cause, level_name
+from pipeline.assemble.crawled import FILE, Cause, level_name
 from pipeline.assemble.lineage import Lineage, short
 from pipeline.assemble.records import Record, RecordMaker, Tally
 from pipeline.assemble.table import Table
@@ -69,7 +69,7 @@ def merge(database: Database, run_id: int, build_id: int) -> None:
 def complete(database: Database, run_id: int, build_id: int) -> None:
     with database.write() as connection:
         run = runs.get(connection, run_id, lock=True)
-        if run.state == "finishing" and run.build_id == build_id:
+        if run.state in runs.AFTER_CRAWL and run.build_id == build_id:
             runs.end(connection, run_id, "done")
 
 
@@ -177,6 +177,7 @@ class _Merger:
 
     def _write_problems(self, lineage: Lineage) -> dict[int, Pages]:
         config, levels = self.config, crawled.counts(self.connection, self.of.id)
+        levels.pop(FILE, None)
         for index in range(len(config.levels)):
             levels.setdefault(index, Pages())
         for page in lineage.past_end.values():

@@ -44,7 +44,7 @@ class Folder:
             )
 
     def create(self) -> None:
-        with self._explained():
+        with self.explained():
             self.path.mkdir(parents=True, exist_ok=True)
             self.private.mkdir(mode=0o700, exist_ok=True)
             self.check()
@@ -85,7 +85,7 @@ class Folder:
 
     def replace_pictures(self, pictures: Iterable[tuple[str, bytes]]) -> None:
         folder = self.path / "screenshots"
-        with self._explained():
+        with self.explained():
             for old in folder.glob("*-??????.png"):
                 old.unlink(missing_ok=True)
             for name, content in pictures:
@@ -103,7 +103,7 @@ class Folder:
     def _staged(self, writers: Writers) -> Iterator[Path]:
         self.create()
         stage = self.private / "stage"
-        with self._explained(), FileLock(self.private / "files.lock"):
+        with self.explained(), FileLock(self.private / "files.lock"):
             shutil.rmtree(stage, ignore_errors=True)
             stage.mkdir()
             try:
@@ -135,7 +135,7 @@ class Folder:
         draft.replace(self.private / "contents.json")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:

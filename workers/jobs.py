@@ -20,7 +20,7 @@ class Carry:
     vars: Values = field(default_factory=dict)
     above: frozenset[bytes] = frozenset()
     head: Target | None = None  # of its chain
-    match: str | None = None  # for a sitemap: the URLs to keep
+    note: str | None = None  # for a sitemap, the URLs to keep; in a scan, the gist of earlier pages
 
     def onward(self, kind: Kind, own: frozenset[bytes], target: Target) -> Carry:
         """For the pages that this one, with the keys `own` and the request `target`, links to."""
@@ -31,12 +31,12 @@ class Carry:
         return Carry(self.vars, self.above | own)
 
     def dump(self) -> str:
-        return dumps([self.vars, sorted(key.hex() for key in self.above), self.head, self.match])
+        return dumps([self.vars, sorted(key.hex() for key in self.above), self.head, self.note])
 
     @classmethod
     def load(cls, text: str) -> Carry:
-        values, above, head, match = loads(text)
-        return cls(values, frozenset(map(bytes.fromhex, above)), head and Target(**head), match)
+        values, above, head, note = loads(text)
+        return cls(values, frozenset(map(bytes.fromhex, above)), head and Target(**head), note)
 
 
 @dataclass(frozen=True, slots=True)

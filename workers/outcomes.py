@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 
 from w3lib.encoding import html_to_unicode
 
 from pipeline import patterns, urls
 from pipeline.assemble.crawled import LOGIN, ROBOTS, SITEMAP, Cause
-from pipeline.errors import PageError
+from pipeline.errors import NotAPage, PageError
 from pipeline.extract import blocks, requests
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Extraction, Kind, Link, Page
@@ -16,7 +17,7 @@ from pipeline.urls import Target
 from workers import login
 from workers.context import Context
 from workers.fetch import compression, policy
-from workers.fetch.client import NotAPage, Reply
+from workers.fetch.client import Reply
 from workers.jobs import Job, Outcome
 from workers.store.bodies import Body
 
@@ -34,7 +35,8 @@ def unreadable(job: Job, error: PageError) -> Outcome:
     if job.level == ROBOTS:
         return Outcome(job, "done")  # whatever that was, it holds no rules
     causes = {blocks.BLOCKED: Cause.BLOCKED, blocks.NOT_FOUND: Cause.MISSING}
-    return policy.problem(job, causes.get(str(error), Cause.UNREADABLE), str(error))
+    cause = Cause.NOT_A_PAGE if isinstance(error, NotAPage) else Cause.UNREADABLE
+    return policy.problem(job, causes.get(str(error), cause), str(error))
 
 
 def page_of(job: Job, context: Context, reply: Reply) -> Page:
@@ -53,6 +55,9 @@ def page_of(job: Job, context: Context, reply: Reply) -> Page:
         headers=reply.headers,
         vars=job.carry.vars,
         head=job.carry.head,
+        level=job.level,
+        fetched_at=reply.fetched_at or time.time(),
+        note=job.carry.note,
         number=job.number,
         depth=job.depth,
         above=job.carry.above,
@@ -121,7 +126,7 @@ def read_sitemap(job: Job, context: Context, reply: Reply) -> Outcome:
     content = reply.content
     if content.startswith(compression.GZIP_MAGIC):
         content = compression.decompress(content, "gzip")[0]
-    found, match = Extraction(), job.carry.match
+    found, match = Extraction(), job.carry.note
     for kind, locations in zip((Kind.DOWN, Kind.SAME), sitemaps.read(content), strict=True):
         for position, location in enumerate(locations):
             url = urls.resolve(job.target.url, location)

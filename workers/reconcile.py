@@ -8,7 +8,6 @@ from workers.store import builds, frontier, leases, progress, runs
 from workers.store.database import Database
 from workers.store.runs import Run
 
-HEARTBEAT_SECONDS = 2.0
 _SILENCE_SECONDS = 10.0  # after which a chord is taken to be lost
 _ROWS_PER_SHARD = 2_000
 _MOST_SHARDS = 16
@@ -22,7 +21,7 @@ def reconcile(database: Database, dispatch: Dispatch) -> None:
     for run in unfinished:
         if run.is_crawling:
             move_on(database, dispatch, run)
-        elif run.state == "finishing" and not run.paused:
+        elif run.state in runs.AFTER_CRAWL and not run.paused:
             _reissue(database, dispatch, run)
 
 
@@ -54,7 +53,7 @@ def _reissue(database: Database, dispatch: Dispatch, run: Run) -> None:
         return
     with database.write() as connection:
         run = runs.get(connection, run.id, lock=True)
-        if run.state != "finishing" or run.build_id is None:
+        if run.state not in runs.AFTER_CRAWL or run.build_id is None:
             return
         if builds.silence(connection, run.build_id) < _SILENCE_SECONDS:
             return

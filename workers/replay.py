@@ -37,7 +37,7 @@ def unchanged(job: Job, reply: Reply) -> Reply:
     renewed = {
         name: value for name, value in reply.headers.items() if not name.startswith("content-")
     }
-    return replace(old, headers=old.headers | renewed)
+    return replace(old, headers=old.headers | renewed, fetched_at=None)
 
 
 def outcome(job: Job, context: Context, report: Callable[[Outcome], None]) -> Outcome:
@@ -80,5 +80,10 @@ def _read(job: Job, context: Context, stored: Stored, report: Callable[[Outcome]
 def _reply(stored: Stored, body: Body) -> Reply:
     about = loads(stored.reply or "{}")
     return Reply(
-        about["status"], about["headers"], body.content, body=body, rendered_at=about["rendered_at"]
+        about["status"],
+        about["headers"],
+        body.content,
+        body=body,
+        fetched_at=stored.fetched_at,
+        rendered_at=about["rendered_at"],
     )

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-import threading
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 from celery import beat, signals
 from pathvalidate import sanitize_filename
 
 from pipeline.errors import TiercrawlError
-from workers import deliver, finish, reconcile, settings, shift
+from workers import deliver, finish, heartbeat, reconcile, settings, shift
+from workers.actions.perform import Performer
 from workers.dispatch import CLEAN, CRAWL, EXPORT, Dispatch, make_app
 from workers.folder import Folder
 from workers.log import configure, log
@@ -26,6 +27,7 @@ POOL, NODE = "TIERCRAWL_POOL", "TIERCRAWL_NODE"
 SETTINGS = settings.load()
 app = make_app(SETTINGS.cluster()[1])
 configure(SETTINGS.log_level)
+sys.path.append(str(SETTINGS.plugin_dir.resolve()))
 _shifts: dict[str, shift.Shift] = {}
 
 
@@ -58,16 +60,26 @@ def clean_rows(site: str, run: int, build: int, shard: int, shards: int) -> str:
 
 
 @app.task(name=EXPORT, ignore_result=True)
-def merge_and_export(site: str, run: int, build: int) -> str:
+def merge_and_export(site: str, run: int, build: int, is_reissue: bool = False) -> str:
     database = _database()
     with _at_work_on(run, build):
         finish.merge(database, run, build)
         with database.read() as connection:
             if (report := builds.report_of(connection, build)) is None:
                 return "replaced by a later build"
+            own = runs.get(connection, run)
+            config = runs.config_of(connection, own)
         folder = Folder(
             SETTINGS.output_root / (sanitize_filename(site).strip(". ") or "site"), site
         )
+        if config.actions and own.state != "done":
+            # An attached `start` acts in its own folder, so it has the first go.
+            if own.is_attended and not is_reissue:
+                return f"{report.records} records; `start` runs the actions"
+            if not Performer(database, run, config, folder, partial(log.info, site=site)).on_build(
+                build
+            ):
+                return "paused among the actions"
         try:
             deliver.write_files(database, run, build, folder)
         except DatabaseError:
@@ -80,27 +92,16 @@ def merge_and_export(site: str, run: int, build: int) -> str:
 
 @contextmanager
 def _at_work_on(run_id: int, build_id: int) -> Iterator[None]:
-    """Tells the reconciler that the chord is alive, and pauses a run whose finish cannot work."""
-    done = threading.Event()
-
-    def beat_until_done() -> None:
-        while True:
-            with suppress(DatabaseError), _database().write() as connection:
-                builds.touch(connection, build_id)
-            if done.wait(reconcile.HEARTBEAT_SECONDS):
-                return
-
-    threading.Thread(target=beat_until_done, daemon=True).start()
+    """Pauses a run whose finish cannot work, or it would be issued again for ever."""
     try:
-        yield
+        with heartbeat.on_build(_database(), build_id):
+            yield
     except DatabaseError:
         raise  # the reconciler issues the chord again
     except Exception as error:
         with _database().write() as connection:
             runs.pause(connection, run_id, f"Its records could not be made: {error}.")
         raise
-    finally:
-        done.set()
 
 
 class Reconciler(beat.Scheduler):
@@ -119,7 +120,7 @@ class Reconciler(beat.Scheduler):
             _note_health()
         except DatabaseError as error:
             log.warning("the database failed; trying again", error=str(error))
-        return reconcile.HEARTBEAT_SECONDS
+        return heartbeat.SECONDS
 
 
 @signals.worker_ready.connect

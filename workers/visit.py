@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import httpx
 
 from pipeline import urls
-from pipeline.assemble.crawled import ROBOTS, SITEMAP, Cause
+from pipeline.assemble.crawled import FILE, ROBOTS, SITEMAP, Cause
 from pipeline.errors import PageError
 from workers import outcomes, replay
 from workers.context import Context
@@ -22,6 +22,7 @@ from workers.jobs import Job, Outcome
 from workers.store.bodies import Body
 
 if TYPE_CHECKING:
+    from workers.actions.saver import Saver
     from workers.browser.render import Renderer
 
 
@@ -40,12 +41,16 @@ def refusal(job: Job, context: Context) -> Outcome | None:
     return policy.problem(job, refused.cause, refused.reason) if refused else None
 
 
-async def attempt(visit: Visit, client: Client, renderer: Renderer | None) -> Outcome:
+async def attempt(
+    visit: Visit, client: Client, renderer: Renderer | None, saver: Saver | None = None
+) -> Outcome:
     job, context = visit.job, visit.context
     config, session = context.config, context.session.number
     try:
         if context.is_replay:
             return replay.outcome(job, context, visit.report)
+        if saver is not None and job.level == FILE:
+            return await saver.save(visit, client)
         # A rendered page's data may change while its HTML does not.
         known = replay.revalidation(job) if renderer is None else None
         reply = await client.fetch(context.session, job.target, visit.pacer, known)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator import interrupts, setup
@@ -16,6 +18,7 @@ from pipeline.errors import TiercrawlError
 
 if TYPE_CHECKING:
     from orchestrator.choose import Choice
+    from orchestrator.result import Result
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,7 @@ class Options:
     cluster: bool | None = None
     detach: bool = False
     headed: bool = False
+    save_to: Path | None = None  # for the rows, in place of the actions
 
 
 def start(
@@ -75,7 +79,7 @@ def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> 
             config, terminal, cluster=cluster, browsing=Browsing(options.headed)
         ) as conductor,
     ):
-        run = conductor.launch(choice())
+        run = conductor.launch(choice(), is_attended=not options.detach)
         if options.detach:
             conductor.runner.tend(run)
             say("The cluster carries on. `status` shows progress, and `export` fetches the files.")
@@ -83,4 +87,41 @@ def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> 
         with interrupts.caught(exit_on_second=True) as stop:
             result = conductor.conclude(conductor.attend(run, stop), stop)
     summarise(result)
+    if options.save_to and result.report.records and not result.interrupted:
+        _save(result, options.save_to)
     return result.exit_status
+
+
+def _save(result: Result, path: Path) -> None:
+    from pipeline.actions.built_in import saved_rows
+
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.writelines(
+                saved_rows(json.dumps(row, ensure_ascii=False).encode() for row in result.records())
+            )
+        draft.replace(path)
+    except OSError as error:
+        raise TiercrawlError(f"cannot write {path}: {error.strerror}") from None
+    say(f"The rows are in {path}. `start -l` runs the actions on them.")
+
+
+def act_on_saved(config: Config, options: Options, path: Path) -> int:
+    from orchestrator.result import COMPLETE, INCOMPLETE, INTERRUPTED
+    from pipeline.actions.built_in import load_rows
+
+    rows = load_rows(path)
+    with (
+        closing(Terminal()) as terminal,
+        setup.conductor(config, terminal, cluster=options.cluster) as conductor,
+        interrupts.caught(exit_on_second=True) as stop,
+    ):
+        performed = conductor.act_on(rows, stop)
+    if stop.is_set() and not performed.is_whole:
+        return INTERRUPTED
+    for problem in performed.problems:
+        say(f"Problem: {problem.url}: {problem.reason}", "red")
+    say(f"Ran {len(config.actions)} actions on {len(rows):,} rows, in {config.site.output_dir}.")
+    return INCOMPLETE if performed.problems else COMPLETE

@@ -32,13 +32,15 @@ def export(config: Config, cluster: bool | None) -> int:
             run = choose.latest(connection, config)
             changed = runs.config_of(connection, run).differences(config)
         if edits := [
-            key for key in changed if not key.startswith(("output.formats", "site.max_pages"))
+            key
+            for key in changed
+            if not key.startswith(("output.formats", "output.csv", "site.max_pages"))
         ]:
             say(
                 f"Run {run.id} was made with another {edits[0]}; `reextract` applies the new one.",
                 "yellow",
             )
-        result = conduct.export(database, run, folder, config.output.formats)
+        result = conduct.export(database, run, folder, config.output)
     terminal.summarise(result)
     return result.exit_status
 
@@ -49,7 +51,7 @@ def stop(config: Config, cluster: bool | None) -> None:
             raise choose.no_run(config)
         with database.write() as connection:
             run = choose.latest(connection, config)
-            if run.state in ("seeding", "crawling"):
+            if run.state in ("seeding", *runs.FETCHING):
                 runs.pause(connection, run.id, runs.STOPPED)
                 say(f"Run {run.id} of {run.site} is paused. `start` resumes it.")
             else:

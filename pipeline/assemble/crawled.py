@@ -11,6 +11,7 @@ from pipeline.values import Values
 
 # Requests that are no level's pages queue with them, below level 0.
 SITEMAP, ROBOTS, LOGIN = -1, -2, -3
+FILE = 1000  # and so do downloads, beyond any level
 START = 0  # the source of the links that stand for start URLs
 
 
@@ -21,6 +22,8 @@ class Cause(StrEnum):
     BLOCKED = "blocked"
     FAILED = "request failed"
     UNREADABLE = "unreadable"
+    NOT_A_PAGE = "not a page"
+    ENDLESS = "endless"
     FORBIDDEN = "forbidden"
     CAPPED = "beyond a cap"
     EMPTY = "empty"
@@ -54,7 +57,7 @@ class Edge:
 
 
 def level_name(config: Config, level: int) -> str:
-    special = {SITEMAP: "sitemap", ROBOTS: "robots.txt", LOGIN: "login"}
+    special = {SITEMAP: "sitemap", ROBOTS: "robots.txt", LOGIN: "login", FILE: "files"}
     return special.get(level) or config.levels[level].name
 
 

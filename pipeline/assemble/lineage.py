@@ -61,7 +61,7 @@ class Lineage:
         self._by_id: dict[int, _Node] = {}
         self._by_key: dict[tuple[int, bytes], _Node] = {}
         merged: dict[tuple[int, bytes], _Node] = {}
-        for page in sorted(pages, key=lambda page: (page.state != "done", page.key)):
+        for page in sorted(pages, key=lambda page: (page.state != "done", page.depth, page.key)):
             node = merged.setdefault((page.level, page.final_key), _Node(page))
             self._by_id[page.id] = self._by_key[page.level, page.key] = node
         self._nodes = list(merged.values())

@@ -12,12 +12,13 @@ from pipeline import urls
 from pipeline.assemble.lineage import Path, position
 from pipeline.assemble.places import COLUMNS, Place, Places
 from pipeline.clean import TYPES, Setting, Unclean
+from pipeline.config import parts
 from pipeline.config.inheritance import split_derived, split_filters
 from pipeline.config.models import Config, Field
 from pipeline.config.site import country_of
 from pipeline.extract.fields import derive, passes
 from pipeline.extract.page import Row
-from pipeline.values import Scalar, Value, Values, as_list, as_text
+from pipeline.values import START_NUMBER, WARNING, Scalar, Value, Values, as_list, as_text
 
 _EXAMPLES = 3
 _GARBLED = "has bytes that are not in the page's encoding; set site.encoding"
@@ -75,6 +76,7 @@ class Origin:
 
 class RecordMaker:
     def __init__(self, config: Config, places: Places) -> None:
+        parts.require(config)
         self._config, self._places = config, places
         self._late = [split_derived(config, index)[1] for index in range(len(config.levels))]
         self._filters = [split_filters(config, index)[1] for index in range(len(config.levels))]
@@ -107,7 +109,8 @@ class RecordMaker:
             dropped |= {
                 name: value
                 for name, value in values.items()
-                if merged.setdefault(name, value) != value and name not in self._places.fields
+                if merged.setdefault(name, value) != value
+                and name not in (*self._places.fields, START_NUMBER)
             }
         when = datetime.fromtimestamp(int(origin.fetched_at), UTC)
         order = (passed[0][0].order + position(row.position)).hex()
@@ -145,6 +148,12 @@ class RecordMaker:
     def _cleaned(self, values: Values, setting: Setting, order: str) -> Values:
         cleaned: Values = {}
         for name, value in values.items():
+            if name.startswith((WARNING, START_NUMBER)):
+                if name != START_NUMBER:
+                    self.tally.warn(
+                        f"{name[1:]}: its extractor failed", 1, [[order, str(value), setting.url]]
+                    )
+                continue
             spec = self._config.fields.get(name)
             result = value if spec is None else self._clean(spec, value, setting, order)
             if result is not None:
@@ -158,7 +167,7 @@ class RecordMaker:
         for entry in as_list(value):
             outcome = warning = None
             try:
-                found = list(cleaner(entry, setting))
+                found = as_list(cleaner(entry, setting))
             except Unclean as error:
                 outcome, warning = "failed", str(error)
                 found = [" ".join(str(entry).split())] if error.keep else []

@@ -41,6 +41,7 @@ class Report:
     off_site_links: dict[str, int]
     chain_endings: dict[str, int]
     chains: list[dict[str, Any]]
+    action_failures: list[str] = field(default_factory=list)  # a part of incomplete_because
     changes: dict[str, int] | None = None  # from the second run on
 
     @property

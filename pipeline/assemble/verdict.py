@@ -84,6 +84,13 @@ def _lost(config: Config, index: int, pages: Pages) -> str | None:
     is_last = index == config.last
     causes = pages.causes.copy()
     del causes[Cause.CAPPED], causes[Cause.ITEMS]
+    if config.scan and pages.done:  # dead links and the like are a scan's findings, not its losses
+        del (
+            causes[Cause.MISSING],
+            causes[Cause.FORBIDDEN],
+            causes[Cause.NOT_A_PAGE],
+            causes[Cause.ENDLESS],
+        )
     empty = causes[Cause.EMPTY]
     tried = pages.found - pages.causes[Cause.CAPPED]
     leads_on = not is_last or bool(config.levels[index].paging or config.levels[index].recurse)
@@ -128,7 +135,7 @@ def gates(config: Config, records: int, filled: Counter[str]) -> Iterator[Shortf
     least = config.quality.min_records
     if least is not None and records < least:
         sentence = f"{count(records, 'record')} is below quality.min_records ({least:,})."
-        yield Shortfall(sentence, by_cap=config.site.max_pages is not None)
+        yield Shortfall(sentence, by_cap=config.site.is_capped)
     for name, percent in config.quality.min_fill.items():
         if records and filled[name] * 100 < percent * records:
             yield Shortfall(
@@ -145,7 +152,7 @@ def collapses(
     last_filled: dict[str, int],
 ) -> Iterator[Shortfall]:
     """Compares with the last complete run. A gate that the user has set replaces its alarm."""
-    if config.site.max_pages is not None or not records:
+    if config.site.is_capped or not records:
         return
     if config.quality.min_records is None and _FEWEST_COMPARED <= last_records > 2 * records:
         yield Shortfall(

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
+from pipeline import plugins
 from pipeline.clean import addresses, dates, emails, links, numbers, phones
 from pipeline.clean.base import Setting, Unclean
 from pipeline.values import Scalar
 
-__all__ = ["TYPES", "Cleaner", "Setting", "Unclean"]
-
-Cleaner = Callable[[Scalar, Setting], Sequence[Scalar]]
+__all__ = ["TYPES", "Setting", "Unclean"]
 
 
 def _text(value: Scalar, _: Setting) -> list[Scalar]:
@@ -19,15 +16,16 @@ def _text(value: Scalar, _: Setting) -> list[Scalar]:
     return [str(value)]
 
 
-TYPES: dict[str, Cleaner] = {
-    "text": _text,
-    "html": _text,
-    "markdown": _text,
-    "phone": phones.clean,
-    "email": emails.clean,
-    "url": links.clean,
-    "number": numbers.clean,
-    "price": numbers.clean,
-    "date": dates.clean,
-    "address": addresses.clean,
-}
+TYPES = plugins.field_type
+TYPES.update(
+    text=_text,
+    html=_text,
+    markdown=_text,
+    phone=phones.clean,
+    email=emails.clean,
+    url=links.clean,
+    number=numbers.clean,
+    price=numbers.clean,
+    date=dates.clean,
+    address=addresses.clean,
+)

@@ -23,6 +23,7 @@ _RUN = re.compile(
     r"(?: ?[,;(]? ?(?:extension|ext|extn|x|#|poste|durchwahl)[.:=]? ?(?P<extension>\d{1,7})\b)?",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r" \([^)]*\)?$")  # such as opening hours
 _FEWEST_DIGITS = 5  # fewer are opening hours or a floor
 _SURELY_ONE = 11  # two numbers have more digits than this
 
@@ -34,7 +35,7 @@ def clean(value: Scalar, setting: Setting) -> list[str]:
     numbers: list[PhoneNumber] = []
     for run in _RUN.finditer(text):
         if sum(map(str.isdigit, run["number"])) >= _FEWEST_DIGITS:
-            numbers += _numbers(run["number"], setting.country)
+            numbers += _numbers(_ASIDE.sub("", run["number"]), setting.country)
             numbers[-1].extension = run["extension"]
     if not numbers:
         raise Unclean("not a phone number")

@@ -71,6 +71,14 @@ def _template(template: str) -> str:
     return template
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"unknown encoding {name!r}; try utf-8 or windows-1252") from None
+    return name
+
+
 def web_url(text: str) -> str:
     url = urls.absolute(text)
     if url is None:
@@ -85,6 +93,7 @@ def web_url(text: str) -> str:
 
 
 Regex = Annotated[str, AfterValidator(_regex)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Template = Annotated[str, AfterValidator(_template)]
 WebUrl = Annotated[str, AfterValidator(web_url)]
 Name = Annotated[str, AfterValidator(str.strip), Field(min_length=1)]

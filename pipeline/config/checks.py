@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Iterator
 
 from pipeline import extras, templates
-from pipeline.clean import TYPES
 from pipeline.config import leading
 from pipeline.config.base import Mistake, Path, choose
 from pipeline.config.levels import Pagination, Reading, Recurse
@@ -84,9 +83,6 @@ def _level(level: Level, known: set[str]) -> Iterator[Mistake]:
     for index, field in enumerate(level.fields):
         if field.name in (earlier.name for earlier in level.fields[:index]):
             yield Mistake(f"two fields are named {field.name!r}", "fields", index, "name")
-        if field.kind not in TYPES:
-            message = f"unknown type {field.type!r}; {choose(field.kind, TYPES)}"
-            yield Mistake(message, "fields", index, "type")
         if level.format == "json" and (field.xpath or field.label or field.structured):
             yield Mistake("a JSON level is read with selector or jmespath", "fields", index)
         if level.format == "html" and field.jmespath and not (field.selector or field.xpath):

@@ -5,14 +5,16 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
+import pydantic
 from pydantic import field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from pipeline.config.base import Many, Mistake, Model, Name, Regex, Template, choose, word
 from pipeline.transforms import TRANSFORMS
 from pipeline.values import Scalar, as_text
 
 RESERVED = ("source_url", "scraped_at", "record_id")
-SOURCES = ("selector", "xpath", "label", "structured", "jmespath", "template", "value")
+SOURCES = ("selector", "xpath", "label", "structured", "jmespath", "extractor", "template", "value")
 _TYPE_BY_NAME = {
     "phone": "phone",
     "email": "email",
@@ -26,6 +28,17 @@ class Replacement(Model):
     regex: Regex
     replace: str = ""
     r"""What each match becomes. `\1` is its first group."""
+
+
+class Repair(Replacement):
+    regex: Regex = ""
+    plugin: str | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.regex) == bool(self.plugin):
+            raise Mistake("a repair is a regex or a plugin")
+        return self
 
 
 class Field(Model):
@@ -42,6 +55,15 @@ class Field(Model):
     """JMESPath, tried on each JSON-LD or microdata entity, businesses first."""
     jmespath: str | None = None
     """JMESPath into the JSON that `selector` finds."""
+    extractor: str | None = None
+    """A built-in extractor's name, or a plugin's."""
+    options: dict[str, Any] = {}
+    """The extractor's options. `${name}` reads the start URL's vars."""
+    per_start: dict[str, Annotated[list[Any], pydantic.Field(min_length=1)]] = {}
+    """Options as lists, with one entry for each start URL."""
+    column: SkipJsonSchema[str | None] = (
+        None  # set by the loader, for one of an extractor's columns
+    )
     template: Template | None = None
     """Text with `${field}` placeholders."""
     value: Scalar | None = None
@@ -86,6 +108,8 @@ class Field(Model):
             )
         if len(given) > 1 and given not in (["selector", "jmespath"], ["xpath", "jmespath"]):
             raise Mistake(f"field {self.name!r} has {' and '.join(given)}; keep one", given[1])
+        if (self.options or self.per_start) and not self.extractor:
+            raise Mistake("options go with an extractor", "options")
         return self
 
     @cached_property

@@ -9,7 +9,7 @@ import pydantic
 from pydantic import model_validator
 
 from pipeline.config.base import Count, Many, Mistake, Model, Name, Regex, Seconds, Template, word
-from pipeline.config.fields import Field, Replacement
+from pipeline.config.fields import Field, Repair
 
 Renderer = Annotated[Literal["static", "browser", "auto"], word(playwright="browser")]
 PaginationType = Literal[
@@ -87,6 +87,8 @@ class Pagination(Payload):
 class Recurse(Model):
     selector: str
     """Links to pages of this same level."""
+    retriever: str | None = None
+    """A plugin that finds the links, in place of the selector."""
     max_depth: Annotated[int, pydantic.Field(ge=0)] | None = None
 
     @classmethod
@@ -97,6 +99,8 @@ class Recurse(Model):
 class LinkRule(Model):
     url: Regex | None = None
     text: Regex | None = None
+    plugin: str | None = None
+    """A link filter. The links that it returns false for are ignored."""
 
     @classmethod
     def expand(cls, data: Any) -> Any:
@@ -104,8 +108,8 @@ class LinkRule(Model):
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
-        if self.url is None and self.text is None:
-            raise Mistake("a link rule needs a url or a text")
+        if self.url is None and self.text is None and self.plugin is None:
+            raise Mistake("a link rule needs a url, a text or a plugin")
         return self
 
 
@@ -129,6 +133,7 @@ class Interaction(Model):
     wait: Seconds | str | None = pydantic.Field(default=None, union_mode="left_to_right")
     """Seconds, or a selector."""
     script: str | None = None
+    plugin: str | None = None
     value: Template | None = None
     """What `fill` types, or the option that `select` picks."""
     selector: str | None = None
@@ -160,7 +165,7 @@ class Interaction(Model):
         return self
 
 
-_STEPS = ("click", "fill", "select", "press", "scroll", "wait", "script")
+_STEPS = ("click", "fill", "select", "press", "scroll", "wait", "script", "plugin")
 
 
 class Level(Model):
@@ -184,7 +189,7 @@ class Level(Model):
     filter: dict[str, Regex] = {}
     """Keeps only the rows and links whose field matches."""
     ignore: Ignore | None = None
-    repair: Many[Replacement] = []
+    repair: Many[Repair] = []
     """Replacements on the page's source, made before it is parsed."""
     request: Request | None = None
     expected_count: Reading | None = None

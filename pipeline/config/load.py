@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import copy
+import importlib
 import os
-from collections.abc import Iterable, Mapping
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from pipeline.config import checks, leading
-from pipeline.config.base import Mistake, choose
+from pipeline import plugins, templates
+from pipeline.actions import making
+from pipeline.config import checks, leading, parts
+from pipeline.config.base import Mistake, Model, choose
+from pipeline.config.fields import RESERVED
 from pipeline.config.models import Config
+from pipeline.config.scan import Scan
 from pipeline.config.source import Source, read
 from pipeline.errors import ConfigError
 
+M = TypeVar("M", bound=Model)
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 
 _EXPECTED = {
@@ -41,17 +49,90 @@ def load(config: ConfigLike, overrides: Iterable[str] = ()) -> Config:
         raise ConfigError(f"{source.name}: a config is a YAML mapping with `site` and `levels`")
     if "start_urls" in source.data and isinstance(source.data.get("site"), dict):
         _move_starts_into_site(source)
+    overrides = list(overrides)
+    if "origin" in source.data:
+        from pipeline.config import scavenge
+
+        for setting in filter(scavenge.is_own_override, overrides):
+            source.override(setting)
+        overrides = [setting for setting in overrides if not scavenge.is_own_override(setting)]
+        scavenge.translate(source)
     for setting in overrides:
         source.override(setting)
     _anchor_files(source.data, folder)
-    try:
-        written = Config.model_validate(source.data)
-    except ValidationError as error:
-        found = dict(_explain(details) for details in error.errors())
-        raise ConfigError("\n".join(source.describe(*pair) for pair in found.items())) from None
-    if mistakes := list(checks.mistakes(written)):
-        raise ConfigError("\n".join(source.describe(m.path, str(m)) for m in mistakes))
+    if source.data.get("scan") is not None:
+        _add_scan_level(source)
+    written = _validated(source, Config, source.data)
+    _refuse(source, _load_plugins(written, folder))
+    _refuse(source, parts.mistakes(written))
+    written = parts.with_columns(written)
+    _refuse(source, [*checks.mistakes(written), *_action_mistakes(written)])
     return leading.translate(written)
+
+
+def _validated(source: Source, model: type[M], data: Any, *at: str) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        _refuse(
+            source,
+            (
+                Mistake(text, *at, *path)
+                for path, text in dict(map(_explain, error.errors())).items()
+            ),
+        )
+        raise
+
+
+def _refuse(source: Source, mistakes: Iterable[Mistake]) -> None:
+    if lines := [source.describe(mistake.path, str(mistake)) for mistake in mistakes]:
+        raise ConfigError("\n".join(lines))
+
+
+def _add_scan_level(source: Source) -> None:
+    if source.data.get("levels"):
+        raise ConfigError(source.describe(("scan",), "a config has `levels` or `scan`, not both"))
+    scan = _validated(source, Scan, source.data["scan"], "scan")
+    source.data = (
+        {"dedup": False, "output": {"formats": ["csv"]}} | source.data | {"levels": [scan.level()]}
+    )
+    source.lines["levels", 0] = source.lines.get(("scan",), 1)
+    if scan.max_pages and isinstance(source.data.get("site"), dict):
+        source.data["site"].setdefault("max_pages", scan.max_pages)
+
+
+def _load_plugins(config: Config, folder: Path) -> Iterator[Mistake]:
+    if config.plugins:  # worker processes on this machine inherit the path
+        sys.path += [str(own) for own in (folder, folder / "plugins") if str(own) not in sys.path]
+        importlib.invalidate_caches()
+    for index, module in enumerate(config.plugins):
+        try:
+            plugins.load([module])
+        except ConfigError as error:
+            advice = (
+                "; name the module, without its folder or .py"
+                if re.search(r"/|\.py$", module)
+                else ""
+            )
+            yield Mistake(f"{error}{advice}", "plugins", index)
+
+
+def _action_mistakes(config: Config) -> Iterator[Mistake]:
+    known = {*config.fields, *config.var_names, *RESERVED, "region", "category"}
+    is_settled = True  # until a plugin's action, which may add any field
+    for action in config.actions:
+        at = ("actions", action.action)
+        try:
+            made = making.make(action)
+            known |= getattr(made, "adds", set())
+            for name in templates.names(str(action.options)) if is_settled else []:
+                if name not in known:
+                    yield Mistake(f"there is no field {name!r}; {choose(name, sorted(known))}", *at)
+            is_settled &= plugins.action[action.action].__module__.startswith("pipeline.")
+        except ValidationError as error:
+            yield from (Mistake(text, *at, *path) for path, text in map(_explain, error.errors()))
+        except (ValueError, ConfigError) as error:
+            yield Mistake(str(error), *at)
 
 
 def _move_starts_into_site(source: Source) -> None:

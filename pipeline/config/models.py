@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from pipeline.config.base import Count, Many, Model, Percent, Seconds, word
+from pipeline.config.actions import Actions
+from pipeline.config.base import Count, Encoding, Many, Model, Percent, Seconds, word
 from pipeline.config.fields import Field
 from pipeline.config.levels import Level
+from pipeline.config.scan import Scan
 from pipeline.config.site import Site
 
-__all__ = ["Config", "Field", "Level", "Retry", "Site", "Timeouts"]
+__all__ = ["Config", "Field", "Level", "Output", "Retry", "Site", "Timeouts"]
 
 Timeout = Annotated[float, pydantic.Field(gt=0)]
 # These set the pace or the logging, not the result, so a run may resume with other values.
@@ -63,9 +65,18 @@ class Quality(Model):
     """For a field, the least percentage of records that must have it."""
 
 
+class Csv(Model):
+    separator: Annotated[
+        str, word(tab="\t", **{"\\t": "\t", "": "\t"}), pydantic.Field(pattern=r'^[^"\r\n]$')
+    ] = ","
+    quoting: Annotated[Literal["minimal", "all"], word()] = "minimal"
+    encoding: Encoding = "utf-8-sig"
+
+
 class Output(Model):
     formats: Many[Annotated[str, word()]] = ["csv", "json"]
     phone_format: Annotated[Literal["e164", "international", "national"], word()] = "e164"
+    csv: Csv = Csv.model_construct()
 
 
 class Config(Model):
@@ -76,6 +87,12 @@ class Config(Model):
     dedup: Dedup = Dedup.model_construct()
     quality: Quality = Quality.model_construct()
     output: Output = Output.model_construct()
+    scan: Scan | None = None
+    """A whole-site scan, in place of `levels`."""
+    actions: Actions = []
+    """Run once for each record, in order, after the crawl."""
+    plugins: Many[str] = []
+    """Python modules to import. They are looked for beside the config too."""
 
     @cached_property
     def last(self) -> int:
@@ -101,7 +118,9 @@ class Config(Model):
         return _differences(self._essentials(), other._essentials(), "")
 
     def _essentials(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"site": set(_PACE), "retry": True, "timeouts": True})
+        return self.model_dump(
+            exclude={"site": set(_PACE), "retry": True, "timeouts": True, "actions": True}
+        )
 
 
 def _differences(old: Any, new: Any, path: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -13,6 +12,7 @@ from pydantic import field_validator, model_validator
 from pipeline import templates, urls
 from pipeline.config.base import (
     Count,
+    Encoding,
     Many,
     Mistake,
     Model,
@@ -169,6 +169,16 @@ class Site(Model):
     )
     max_pages: Count | None = None
     """Per level, not counting the later pages of a chain."""
+    max_pages_per_start: Count | None = None
+    """The same, for each start URL on its own."""
+    scope: Annotated[Literal["domain", "subdomain", "host", "directory"], word()] = "domain"
+    """How near to the start URLs a link must stay."""
+    blocklist: Many[Regex] = []
+    """URLs that are never followed."""
+    strip_params: bool | Many[str] = False
+    """Query parameters to take out of links, or true for all."""
+    max_path_depth: Count | None = None
+    """Links with more path segments are not followed."""
     allowed_domains: Many[str] = []
     """More domains to follow links to. `host:port` also admits a private address."""
     user_agent: str | None = None
@@ -176,7 +186,7 @@ class Site(Model):
     cookies: dict[str, str] = {}
     proxy: str | None = None
     login: Login | None = None
-    encoding: str | None = None
+    encoding: Encoding | None = None
     """Overrides the encoding that the site declares."""
     respect_robots: bool = True
 
@@ -186,15 +196,6 @@ class Site(Model):
         if (code := _country_code(country)) is None:
             raise ValueError(f"{country!r} is not a two-letter country code, such as US, GB or DE")
         return code
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            codecs.lookup(encoding)
-        except LookupError:
-            raise ValueError(f"unknown encoding {encoding!r}; try utf-8 or windows-1252") from None
-        return encoding
 
     @field_validator("allowed_domains")
     @classmethod
@@ -227,6 +228,10 @@ class Site(Model):
     @cached_property
     def starts(self) -> list[Start]:
         return self.start_urls or [Start(url=self.base_url)]
+
+    @cached_property
+    def is_capped(self) -> bool:
+        return self.max_pages is not None or self.max_pages_per_start is not None
 
     @cached_property
     def has_sole_start(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from pathlib import Path as FilePath
 from typing import Any
@@ -88,6 +89,8 @@ def read(path: FilePath) -> Source:
 
 def parse(content: bytes, name: str) -> Source:
     source = Source(name)
+    if content.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):  # JSON may hold tabs, YAML not
+        content = content.replace(b"\t", b" ")
     try:
         root = YAML(typ="safe", pure=True).compose(content)
         source.data = None if root is None else _build(root, (), source)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline import templates
 from pipeline.config import lists
 from pipeline.config.base import web_url
+from pipeline.config.levels import Request
 from pipeline.config.models import Config
 from pipeline.config.site import Series, Start
 from pipeline.errors import ConfigError
 from pipeline.extract import requests
 from pipeline.urls import Target
-from pipeline.values import Scalar, Values
+from pipeline.values import START_NUMBER, Scalar, Values
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +27,18 @@ class Seed:
 
 def seeds(config: Config) -> Iterator[Seed]:
     request = config.levels[0].request
-    for start in config.site.starts:
-        if start.sitemap:
-            yield Seed(Target(start.sitemap), dict(start.vars), True, start.match)
-            continue
-        for url, values in _urls(start):
-            yield Seed(requests.build(url, request, values), values)
+    found = (seed for start in config.site.starts for seed in _seeds(start, request))
+    if config.site.max_pages_per_start or any(field.per_start for field in config.fields.values()):
+        return (replace(one, vars=one.vars | {START_NUMBER: n}) for n, one in enumerate(found))
+    return found
+
+
+def _seeds(start: Start, request: Request | None) -> Iterator[Seed]:
+    if start.sitemap:
+        yield Seed(Target(start.sitemap), dict(start.vars), True, start.match)
+        return
+    for url, values in _urls(start):
+        yield Seed(requests.build(url, request, values), values)
 
 
 def _urls(start: Start) -> Iterator[tuple[str, Values]]:

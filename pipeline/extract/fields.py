@@ -10,12 +10,14 @@ from pipeline.clean import links
 from pipeline.config.levels import Reading
 from pipeline.config.models import Field
 from pipeline.extract.htmldoc import HtmlDocument
+from pipeline.extract.page import Page
 from pipeline.extract.sources import HtmlSources, Match, from_json
 from pipeline.transforms import TRANSFORMS
-from pipeline.values import Scalar, Value, Values
+from pipeline.values import WARNING, Scalar, Value, Values
 
 if TYPE_CHECKING:
     from pipeline.extract.jsondoc import JsonDocument
+    from pipeline.extractors.calling import Caller
 
 Document: TypeAlias = "HtmlDocument | JsonDocument"
 
@@ -23,12 +25,16 @@ Document: TypeAlias = "HtmlDocument | JsonDocument"
 class FieldReader:
     """Reads fields from one page."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, page: Page | None = None) -> None:
+        self.document, self._page = document, page
+        self._caller: Caller | None = None
+        self._failure: str | None = None  # of the extractor that was called last
         self._html = HtmlSources(document) if isinstance(document, HtmlDocument) else None
         self._page_wide: dict[str, Value | None] = {}
 
     def alternatives(self, field: Field, scope: Any = None) -> Iterator[Iterator[Match]]:
+        if field.extractor:
+            return iter([iter(map(Match, self._call(field, scope)))])
         if self._html is not None:
             return self._html.alternatives(field, scope)
         found = self.document.select(field.selector or field.jmespath or "@", scope)
@@ -48,8 +54,24 @@ class FieldReader:
         return None
 
     def read_all(self, fields: Iterable[Field], scope: Any = None) -> Values:
-        found = ((field.name, self.read(field, scope)) for field in fields if field.reads_page)
-        return {name: value for name, value in found if value is not None}
+        values: Values = {}
+        for field in fields:
+            if (value := self.read(field, scope)) is not None:
+                values[field.name] = value
+            elif self._failure:
+                values[WARNING + field.name], self._failure = self._failure, None
+        return values
+
+    def _call(self, field: Field, scope: Any) -> list[Scalar]:
+        from pipeline.extractors import calling, view
+
+        assert self._page is not None
+        self._caller = self._caller or calling.Caller()
+        try:
+            return self._caller.values(field, view.Page(self._page, self.document, scope))
+        except Exception as error:  # a plugin's fault costs its field, not the page
+            self._failure = f"{type(error).__name__}: {error}"[:200]
+            return []
 
     def reading(self, reading: Reading) -> str | None:
         field = Field.model_construct(name="", selector=reading.selector, regex=reading.regex)

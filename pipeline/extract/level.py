@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pipeline import patterns, templates, urls
+from pipeline import patterns, plugins, templates, urls
 from pipeline.clean.numbers import stated_total
 from pipeline.config.inheritance import split_derived, split_filters
+from pipeline.config.levels import Recurse
 from pipeline.config.models import Config, Field
-from pipeline.errors import PageError
+from pipeline.errors import NotAPage, PageError
 from pipeline.extract import anchors, blocks, pager, requests, text
 from pipeline.extract.anchors import Anchor
 from pipeline.extract.cards import Cards
@@ -20,12 +21,14 @@ from pipeline.extract.fields import Document, FieldReader, derive, passes
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Extraction, Kind, Link, Page, Row, is_breadcrumb
 from pipeline.limits import LINKS_PER_PAGE
+from pipeline.scan import following
 from pipeline.scope import Scope
 from pipeline.urls import Target
-from pipeline.values import Values
+from pipeline.values import WARNING, Values
 
 NO_FIELD = "no field matched"
 _MOST_AHEAD = 8
+_ANCHOR = re.compile(r"#(?![/!]).*", re.DOTALL)
 _PLACE_FIELDS = ("region", "region_name", "category", "category_name")
 
 
@@ -36,7 +39,7 @@ class LevelReader:
         self.level = level = config.levels[index]
         self.is_last = index == config.last
         self.feeds_last = index + 1 == config.last
-        self.scope = scope
+        self.scope, self.scan = scope, config.scan
         self.counts_entries = bool(level.paging or level.expected_count)
         self.request_below = None if self.is_last else config.levels[index + 1].request
         self.ahead = (
@@ -50,8 +53,13 @@ class LevelReader:
 
     def parse(self, page: Page) -> Document:
         source = page.text
+        if self.scan and "html" not in (kind := page.headers.get("content-type", "html")).lower():
+            raise NotAPage(f"this is not a web page but {kind.partition(';')[0]}")
         for repair in self.level.repair:
-            source = patterns.replace(repair.regex, repair.replace, source)
+            mend = plugins.repair[repair.plugin] if repair.plugin else None
+            source = (
+                mend(source) if mend else patterns.replace(repair.regex, repair.replace, source)
+            )
         if self.level.format == "json":
             from pipeline.extract.jsondoc import JsonDocument
 
@@ -84,7 +92,7 @@ class _Entry:
 class _PageReader:
     def __init__(self, plan: LevelReader, page: Page, document: Document) -> None:
         self.plan, self.level, self.page, self.document = plan, plan.level, page, document
-        self.fields = FieldReader(document)
+        self.fields = FieldReader(document, page)
         self.result = Extraction()
         self.notes = self.result.notes
         self.position = 0
@@ -98,7 +106,7 @@ class _PageReader:
         for entry in entries:
             self._take(entry)
         if level.recurse:
-            self._branch(level.recurse.selector)
+            self._branch(level.recurse)
         if level.context_selector:
             notes.label = self.fields.reading(level.context_selector)
         if level.expected_count:
@@ -160,7 +168,8 @@ class _PageReader:
         plan, notes, values = self.plan, self.notes, entry.values
         is_row = plan.is_last or entry.item is not None
         has_content = any(
-            field.name in values and (entry.item is None or field.scope == "item")
+            (field.name in values or WARNING + field.name in values)
+            and (entry.item is None or field.scope == "item")
             for field in plan.read_fields
         )
         self.most_found = max(self.most_found, len(values))
@@ -222,6 +231,8 @@ class _PageReader:
         if not template and target.method == "GET" and anchor.form is None:
             if str(anchor.raw).strip() in ("", "#") and request is None:
                 return None  # a placeholder, not a link
+        if anchor.form is None and (url := self.plan.scope.trim(target.url)) != target.url:
+            target = replace(target, url=url)
         if request is None:
             return target
         if anchor.form is not None:
@@ -245,25 +256,60 @@ class _PageReader:
     def _wanted(self, target: Target, link_text: str) -> bool:
         for rule in self.level.ignore.links if self.level.ignore else []:
             tests = ((rule.url, target.url), (rule.text, link_text))
-            if all(pattern is None or patterns.search(pattern, seen) for pattern, seen in tests):
+            matches = all(
+                pattern is None or patterns.search(pattern, seen) for pattern, seen in tests
+            )
+            if matches and not (
+                rule.plugin and plugins.link_filter[rule.plugin](target.url, link_text)
+            ):
                 return False
+        if self.plan.scope.bars(target.url):
+            return False
         if not self.plan.scope.allows(target.url):
             self.notes.off_site.append(urls.host(target.url))
             return False
         return True
 
-    def _branch(self, selector: str) -> None:
-        seen = {self.page.target.key}
-        for anchor in anchors.find(self.document, selector):
-            target = anchors.target(self.document, anchor)
-            if target is None or (key := target.key) in seen:
+    def _branch(self, recurse: Recurse) -> None:
+        level, scan, found = self.level, self.plan.scan, []
+        if recurse.retriever:
+            from pipeline.extractors.view import Page as View
+
+            given = plugins.link_retriever[recurse.retriever](View(self.page, self.document))
+            candidates = [Anchor(str(href)) for href in given or []]
+        else:
+            candidates = anchors.find(self.document, recurse.selector)
+        needs_text = scan is None or scan.mode == "keyword_links" or level.ignore is not None
+        seen, written = {self.page.target.key}, set()
+        for anchor in candidates:
+            # An index page has thousands of links that differ only in their anchor.
+            if (raw := _ANCHOR.sub("", str(anchor.raw))) in written and anchor.form is None:
                 continue
-            seen.add(key)
-            if self._wanted(target, shown := anchor.text):
-                if self.level.request and anchor.form is None:
-                    target = requests.build(target.url, self.level.request, self.page.vars)
-                self.result.links.append(Link(Kind.SAME, self._next(), target, shown))
-                self.notes.branches += 1
+            target = anchors.target(self.document, anchor)
+            if target is None or (
+                scan and (target.method != "GET" or following.is_file(target.url))
+            ):
+                continue
+            target, shown = (
+                replace(target, url=self.plan.scope.trim(target.url)),
+                anchor.text if needs_text else "",
+            )
+            if (
+                scan
+                and scan.mode == "keyword_links"
+                and not following.is_on_topic(scan, target.url, shown)
+            ):
+                continue
+            written.add(raw)
+            if (key := target.key) not in seen and self._wanted(target, shown):
+                seen.add(key)
+                if level.request and anchor.form is None:
+                    target = requests.build(target.url, level.request, self.page.vars)
+                found.append(Link(Kind.SAME, self._next(), target, shown))
+        if scan and isinstance(self.document, HtmlDocument):
+            found = following.counted(found, self.page, self.document.visible_text)
+        self.result.links += found
+        self.notes.branches = len(found)
 
     def _judge(self) -> None:
         level, notes, result, document = self.level, self.notes, self.result, self.document
@@ -272,12 +318,19 @@ class _PageReader:
         if isinstance(document, HtmlDocument):
             waits = level.wait_selector if level.renderer == "auto" else None
             result.lacks_content |= is_empty or bool(waits and not document.select(waits))
-            if is_empty and not self.page.rendered_at:
+            if (is_empty or (self.plan.scan and notes.branches < 2)) and not self.page.rendered_at:
                 result.redirect = _refresh_target(document)
             found, wanted = self.most_found, len(self.plan.read_fields)
             result.is_thin = is_empty or (one_record and (found < 2 or found * 2 <= wanted))
             if result.is_thin and (problem := blocks.verdict(document, is_empty=is_empty)):
                 raise PageError(problem)
+            # A scan's fields are found on any page, so they cannot tell a block page from another.
+            if (
+                self.plan.scan
+                and notes.branches < 3
+                and blocks.verdict(document, is_empty=False) == blocks.BLOCKED
+            ):
+                raise PageError(blocks.BLOCKED)
         if one_record and notes.faults:
             fault = notes.faults.pop()
             result.problem = None if notes.branches else fault

@@ -29,6 +29,9 @@ class Page:
     headers: Mapping[str, str] = field(default_factory=dict)
     vars: Values = field(default_factory=dict)  # of the start URL
     head: Target | None = None  # the chain's first page, if this is a later one
+    level: int = 0
+    fetched_at: float = 0
+    note: str | None = None  # from the link that led here
     number: int = 1  # within the chain
     depth: int = 0  # steps of `recurse`
     above: frozenset[bytes] = frozenset()  # the keys of the pages that led here

@@ -20,6 +20,7 @@ _FURNITURE = re.compile(
     r"|SiteNavigationElement|WP\w+|EntryPoint|PostalAddress|Review|\w*Rating|ContactPoint"
 )
 _OWNER_KEYS = ("publisher", "author", "provider", "copyrightHolder", "isPartOf")
+_CONTACT_KEYS = "url telephone faxNumber email address geo logo sameAs contactPoint".split()
 _SUBJECT_KEYS = ("@graph", "mainEntity", "about", "itemListElement", "item")
 _URL_ATTRIBUTE = {
     **dict.fromkeys(("a", "area", "link"), "href"),
@@ -34,7 +35,7 @@ _SLOPPY = re.compile(r'("(?:\\.|[^"\\])*")|/\*.*?\*/|//[^\n]*|<!--|-->|,(?=\s*[}
 def entities(document: HtmlDocument, scope: LexborNode) -> list[Entity]:
     """The entities within `scope`, best first.
 
-    Where there is a business, the publisher and the page's furniture are left out, so that a
+    Where there is a business, the other entities lose their contact details, so that a
     business without a phone does not get the directory's.
     """
     blocks: list[Any] = []
@@ -53,13 +54,16 @@ def entities(document: HtmlDocument, scope: LexborNode) -> list[Entity]:
     }
     ranked = sorted(((_rank(e, owners), e) for e in found), key=lambda pair: pair[0])
     if ranked and ranked[0][0] == 0:
-        best = ranked[0][1]
+        name = ranked[0][1].get("name")
         ranked = [
-            (rank, entity)
-            for rank, entity in ranked
-            if entity.get("name") in (None, best.get("name")) or rank in (1, 3)
+            (rank, e if e.get("name") in (None, name) and rank < 3 else _anonymous(e))
+            for rank, e in ranked
         ]
     return [_resolved(entity, by_id, 3) for _, entity in ranked]
+
+
+def _anonymous(entity: Entity) -> Entity:
+    return {key: value for key, value in entity.items() if key not in _CONTACT_KEYS}
 
 
 def _flattened(block: Any) -> Iterator[Entity]:

@@ -1,9 +1,8 @@
 """A cluster that loses a part mid-run ends the run by itself, with the right records."""
 
-import json
+import os
 import re
 import signal
-import threading
 import time
 
 import psutil
@@ -11,8 +10,7 @@ import psycopg
 import pytest
 
 from tests.support.answers import directory_config, faults
-from tests.support.servers import free_port, kill_group, wait_for
-from workers.dispatch import queues_of
+from tests.support.servers import ROOT, free_port, kill_group, wait_for
 
 SIZE = 300
 
@@ -104,28 +102,22 @@ def test_a_worker_is_frozen_past_its_lease_and_thawed(cluster, embedded, site, m
     assert query(cluster, "SELECT count(*) FROM rows") == [(SIZE + 13,)]
 
 
-def test_messages_are_delivered_twice(cluster, embedded, site):
-    """The workers read another Redis database, into which `start`'s messages are put twice."""
-    site.latency, done, copied = 0.01, threading.Event(), []
-    near, url = cluster.redis.client, cluster.redis.url
-    far = type(near).from_url(url[:-1] + "1")
+TWICE = """
+from kombu.transport.redis import Channel
+put = Channel._put
+Channel._put = lambda *arguments, **options: [put(*arguments, **options) for _ in range(2)]
+"""
 
-    def double():
-        while not done.wait(0.01):
-            for queue in (*queues_of("static"), "post"):
-                while message := near.rpop(queue):
-                    far.lpush(queue, message, message)
-                    copied.append(json.loads(message)["headers"]["task"])
 
-    for pool in ("static", "static", "post"):
-        cluster.worker(pool, 2 if pool == "post" else 1, TIERCRAWL_REDIS_URL=url[:-1] + "1")
-    threading.Thread(target=double, daemon=True).start()
-    try:
-        ends_right(cluster, embedded, embedded.spawn("start"), site)
-    finally:
-        done.set()
+def test_every_message_is_delivered_twice(cluster, embedded, site, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(TWICE)
+    site.latency, path = 0.01, os.pathsep.join([str(tmp_path), str(ROOT)])
+    for pool in ("static", "post"):
+        cluster.worker(pool, 2, PYTHONPATH=path)
+    ends_right(cluster, embedded, embedded.spawn("start", PYTHONPATH=path), site)
     assert set(site.hits.values()) == {1}
-    assert {"tiercrawl.crawl_pages", "tiercrawl.clean_rows"} <= set(copied)
+    log = cluster.folder / "workers.log"
+    wait_for(lambda: len(re.findall(r"clean_rows\S* received", log.read_text())) >= 2)
 
 
 def test_the_strictest_run_sets_the_pace_for_all_workers_and_neither_starves(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from playwright.async_api import ElementHandle, Error
 
+from pipeline import plugins
 from pipeline.config.levels import Interaction
 from pipeline.errors import PageError
 from workers.browser.chromium import CALL_SECONDS
@@ -18,6 +19,10 @@ async def take(tab: Tab, step: Interaction, fill: Callable[[str], str]) -> None:
     page, patience = tab.page, tab.profile.session.timeouts.wait_selector
     if isinstance(step.wait, float):
         await asyncio.sleep(step.wait)
+        return
+    if step.plugin:
+        async with asyncio.timeout(patience + 2 * CALL_SECONDS):
+            await plugins.interaction[step.plugin](page)
         return
     optional = step.click is not None if step.optional is None else step.optional
     place = (

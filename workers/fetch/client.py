@@ -11,7 +11,7 @@ from urllib.parse import quote_from_bytes
 
 import httpx
 
-from pipeline.errors import PageError
+from pipeline.errors import NotAPage, PageError
 from pipeline.limits import BODY_BYTES, URL_CHARS
 from pipeline.urls import Target
 from workers.fetch import compression
@@ -34,6 +34,7 @@ class Reply:
     content: bytes = b""
     gzipped: bytes | None = None  # the same content, if it came so
     body: Body | None = None  # if it is stored already
+    fetched_at: float | None = None  # if not just now
     unmasked: bytes | None = None  # if it holds a secret, which only the browser may see
     rendered_at: str | None = None  # the browser's URL, if the content is what it made of the page
 
@@ -87,10 +88,6 @@ class Client:
         if (masked := session.secrets.mask_bytes(content)) != content:
             return Reply(response.status_code, shown, masked, unmasked=content)
         return Reply(response.status_code, shown, content, packed if is_gzip else None)
-
-
-class NotAPage(PageError):
-    pass
 
 
 def reply_headers(response: httpx.Response, session: Session) -> dict[str, str]:

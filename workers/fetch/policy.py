@@ -10,7 +10,7 @@ from email.utils import mktime_tz, parsedate_tz
 from http.client import responses
 
 from pipeline import urls
-from pipeline.assemble.crawled import ROBOTS, SITEMAP, Cause
+from pipeline.assemble.crawled import FILE, ROBOTS, SITEMAP, Cause
 from pipeline.config.models import Config, Retry
 from pipeline.limits import REDIRECTS
 from pipeline.scope import Scope
@@ -76,7 +76,7 @@ def after_redirect(
     if "#" not in url and "#" in job.target.url:
         url += f"#{job.target.url.partition('#')[2]}"
     hop = replace(job.target, url=url) if repeat else Target(url)
-    if job.level >= SITEMAP and not scope.allows(url):
+    if SITEMAP <= job.level < FILE and not scope.allows(url):
         reason = (
             f"it redirects off the site, to {url[:200]}; to follow that, add it to allowed_domains"
         )

@@ -25,7 +25,8 @@ class NewPage:
     chain: int | None = None
     number: int = 1
     depth: int = 0
-    capped: str | None = None  # the cap that keeps it from being fetched
+    start: int | None = None
+    skipped: tuple[Cause, str] | None = None  # why it is not to be fetched
     pool: str | None = None  # if not its level's
 
 
@@ -44,14 +45,14 @@ def admit(connection: Connection, run_id: int, config: Config, new: list[NewPage
     bulk.insert(
         connection,
         pages,
-        "run_id level key url request lane_id chain number depth carry state cause reason",
+        "run_id level key url request lane_id chain number depth start carry state cause reason",
         [
             (
                 *(run_id, page.level, page.key, page.target.url, dump_request(page.target)),
-                *(lane_ids[place], page.chain, page.number, page.depth, page.carry),
+                *(lane_ids[place], page.chain, page.number, page.depth, page.start, page.carry),
                 *(
-                    ("skipped", str(Cause.CAPPED), page.capped)
-                    if page.capped
+                    ("skipped", *map(str, page.skipped))
+                    if page.skipped
                     else ("pending", None, None)
                 ),
             )

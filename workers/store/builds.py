@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, func, select, update
 
 from pipeline.assemble.records import Record
 from pipeline.assemble.report import Report
+from pipeline.assemble.verdict import Problem
 from pipeline.dedup.ids import Id
 from workers.store import bulk
 from workers.store.database import Database, dumps, loads, now
@@ -138,6 +139,30 @@ def findings_of(connection: Connection, build_id: int, kind: str) -> Iterator[An
     query = select(findings.c.data).filter_by(build_id=build_id, kind=kind)
     ordered = query.order_by(findings.c.place, findings.c.number)
     return (loads(data) for (data,) in bulk.stream(connection, ordered))
+
+
+def set_action_problems(
+    connection: Connection, build_id: int, problems: list[Problem], sentences: list[str]
+) -> None:
+    """Replaces what an earlier try at the actions had left in the report."""
+    connection.execute(select(builds.c.id).filter_by(id=build_id).with_for_update())
+    if (report := report_of(connection, build_id)) is None:
+        return
+    own = (
+        delete(findings).filter_by(build_id=build_id, kind="problems").where(findings.c.number < 0)
+    )
+    connection.execute(own)
+    stored = [
+        (build_id, "problems", -n, b"\xff" + one.url.encode(), dumps(one))
+        for n, one in enumerate(problems, 1)
+    ]
+    bulk.insert(connection, findings, "build_id kind number place data", stored)
+    because = [
+        one for one in report.incomplete_because if one not in report.action_failures
+    ] + sentences
+    report.incomplete_because, report.action_failures = because, sentences
+    report.complete, report.trial = not because, report.trial and not sentences
+    connection.execute(update(builds).filter_by(id=build_id).values(report=dumps(report)))
 
 
 def delivered(connection: Connection, build_id: int, every: int) -> Iterator[tuple[str, Record]]:

@@ -69,7 +69,7 @@ class Claim:
     has_more: bool = False  # whether another worker could help
 
 
-_CRAWLING = (tables.runs.c.state == "crawling") & tables.runs.c.paused.is_(None)
+_CRAWLING = tables.runs.c.state.in_(runs.FETCHING) & tables.runs.c.paused.is_(None)
 _NAMED: BindParameter[Any] = bindparam("names", expanding=True)
 _DUE_HOSTS = (
     select(lanes.c.host)
@@ -147,7 +147,7 @@ class _Claimer:
         self._load_runs({lane.run_id for found in lanes_of.values() for lane in found})
         queued = set()
         for host in host_rows:
-            active = [lane for lane in lanes_of[host.name] if self.runs[lane.run_id].is_crawling]
+            active = [lane for lane in lanes_of[host.name] if self.runs[lane.run_id].is_fetching]
             if self._serve(host, active, leases_of[host.name], len(names)):
                 queued.add(host.name)
         self._take_suspect()
@@ -168,7 +168,7 @@ class _Claimer:
             run.id: run for run in runs.several(self.connection, run_ids | self.known.keys())
         }
         for run in self.runs.values():
-            if run.is_crawling and run.id in run_ids:
+            if run.is_fetching and run.id in run_ids:
                 try:
                     self.known[run.id] = contexts.current(
                         self.connection, run, self.known.get(run.id)
@@ -177,7 +177,7 @@ class _Claimer:
                     runs.pause(self.connection, run.id, f"On worker {self.worker.name}, {error}.")
                     self.runs[run.id] = runs.get(self.connection, run.id)
         self.result.halted = {
-            i for i in self.known if i not in self.runs or not self.runs[i].is_crawling
+            i for i in self.known if i not in self.runs or not self.runs[i].is_fetching
         }
         self.result.ended = set(self.result.halted)
 
@@ -285,7 +285,7 @@ class _Claimer:
                     self.suspects.append((lane, grant))
             elif jobs:
                 self.result.has_more |= not pace.delay_max and workers < pace.seats
-                if len(own) > 1:
+                if len(own) > 1 and index == 0:  # the next claim begins with another
                     self.due[lane.id] = self.now
 
     def _take(

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, func, select, update
 
 from pipeline import urls
-from pipeline.assemble.crawled import LOGIN, ROBOTS, Cause
+from pipeline.assemble.crawled import FILE, LOGIN, ROBOTS, Cause
 from pipeline.config.models import Config
 from pipeline.extract.page import Extraction, Kind, Link, Notes
 from workers.context import Context
@@ -133,7 +133,7 @@ class _Committer:
                 page.chain, page.number, page.depth = job.chain or job.id, link.number, job.depth
                 is_open = paging is None or link.number <= (paging.max_pages or link.number)
             else:
-                is_open = link.kind == Kind.DOWN and config.site.max_pages is None
+                is_open = link.kind == Kind.DOWN and not config.site.is_capped
             if is_open:
                 self.result.admitted[job.run_id].append(page)
 
@@ -181,9 +181,7 @@ class _Committer:
                 )
                 place, config = (origin, str(pool)), self.known[job.run_id].config
                 lane_id = admission.lanes_for(self.connection, job.run_id, config, {place})[place]
-            if outcome.ended_session is not None and self._log_out(
-                job.run_id, outcome.ended_session
-            ):
+            if outcome.ended_session is not None and self._log_out(job, outcome.ended_session):
                 progress = replace(progress, logins=progress.logins + 1)
             self.woken.add(lane_id)
             due_at = self.now + outcome.wait
@@ -193,8 +191,9 @@ class _Committer:
         columns = "state lease_id lane_id due_at progress"
         bulk.update(self.connection, pages, columns, "id lease_id", changed)
 
-    def _log_out(self, run_id: int, session: int) -> bool:
+    def _log_out(self, job: Job, session: int) -> bool:
         """Only the first page to find a session ended starts the next login."""
+        run_id = job.run_id
         current = update(tables.runs).filter_by(id=run_id, session=session, logged_in=True)
         if not self.connection.execute(
             current.values(session=session + 1, logged_in=False)
@@ -205,7 +204,12 @@ class _Committer:
         self.connection.execute(login.values(state="pending", progress=None, due_at=0))
         config = self.known[run_id].config
         assert config.site.login is not None
-        place = (urls.origin(config.site.login.url), config.site.login.pool)
+        # While files are fetched, only their own pool is at work.
+        own = self.connection.scalar(select(lanes.c.pool).filter_by(id=job.lane_id))
+        place = (
+            urls.origin(config.site.login.url),
+            str(own) if job.level == FILE else config.site.login.pool,
+        )
         lane_id = admission.lanes_for(self.connection, run_id, config, {place})[place]
         self.connection.execute(login.values(lane_id=lane_id))
         self.woken.add(lane_id)

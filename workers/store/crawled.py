@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Integer, Select, cast, func, select, true
 
-from pipeline.assemble.crawled import SITEMAP, Crawled, Edge, leaf_level
+from pipeline.assemble.crawled import FILE, SITEMAP, Crawled, Edge, leaf_level
 from pipeline.assemble.lineage import Lineage
 from pipeline.assemble.records import Origin
 from pipeline.assemble.verdict import Pages
@@ -82,7 +82,7 @@ def yields(
         .add_columns(rows.c.position, rows.c.data)
         .join(rows, (rows.c.run_id == pages.c.run_id) & (rows.c.page_id == pages.c.id))
         .where(pages.c.run_id == run_id, in_shard)
-        .order_by(pages.c.level, _KEY, pages.c.key, rows.c.position)
+        .order_by(pages.c.level, _KEY, pages.c.depth, pages.c.key, rows.c.position)
     )
     incoming = (
         select(_KEY, *_EDGE)
@@ -135,7 +135,7 @@ def troubled(connection: Connection, run_id: int) -> Iterator[Any]:
     is_troubled = pages.c.cause.is_not(None) | (pages.c.state != "done")
     own: Select[Any] = select(
         *pages.c["id", "level", "key", "url", "state", "cause", "reason"]
-    ).where(pages.c.run_id == run_id, pages.c.level >= SITEMAP, is_troubled)
+    ).where(pages.c.run_id == run_id, pages.c.level.between(SITEMAP, FILE - 1), is_troubled)
     if not connection.scalar(select(own.exists())):
         return
     # Sorted by the caller, since the databases do not sort text alike.

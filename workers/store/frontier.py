@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, delete, exists, func, insert, select
+from sqlalchemy import Connection, case, delete, exists, func, insert, select
 
-from pipeline import urls
-from pipeline.assemble.crawled import LOGIN, SITEMAP, START, Cause
+from pipeline.assemble.crawled import FILE, LOGIN, SITEMAP, START, Cause
 from pipeline.config.models import Config
 from pipeline.config.starts import Seed
 from pipeline.extract.page import Kind
+from pipeline.scope import root_of
 from pipeline.urls import Target
+from pipeline.values import START_NUMBER
 from workers.jobs import Carry, dump_request, load_request
 from workers.store import admission, bulk, reuse, runs
 from workers.store.admission import NewPage
 from workers.store.builds import drop
+from workers.store.caps import Caps
 from workers.store.database import Database, dumps, loads, now
 from workers.store.tables import IS_LEASED, IS_PENDING, builds, links, pages, roots
 
 LINK_COLUMNS = "run_id source_id kind position level target url request number text data"
-_SITEMAP_DEPTH = 5  # the protocol allows one index; real sites nest a few
 
 
 def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed]) -> None:
@@ -30,22 +32,13 @@ def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed])
         run = runs.get(connection, run_id, lock=True)
         if run.state != "seeding":
             return
-        connection.execute(delete(links).filter_by(run_id=run_id, source_id=START))
-        connection.execute(delete(roots).filter_by(run_id=run_id))
-        for batch in bulk.batches(enumerate(seeds)):
-            stored = [
-                (
-                    *(run_id, START, int(Kind.DOWN), position, SITEMAP if one.is_sitemap else 0),
-                    *(one.target.key, one.target.url, dump_request(one.target), 1, one.match or ""),
-                    dumps(one.vars) if one.vars else None,
-                )
-                for position, one in batch
-            ]
-            bulk.insert(connection, links, LINK_COLUMNS, stored)
-            origins = sorted({(run_id, urls.origin(one.target.url)) for _, one in batch})
-            bulk.insert(connection, roots, "run_id origin", origins)
+        store_starts(connection, run_id, config, seeds)
         # The cap may have changed since an earlier seeding.
         connection.execute(delete(pages).filter_by(run_id=run_id, cause=Cause.CAPPED))
+        # Downloads are planned anew once there are records.
+        connection.execute(
+            delete(pages).filter_by(run_id=run_id, level=FILE).where(pages.c.state != "done")
+        )
         if (login := config.site.login) and not run.is_replay:
             target = Target(login.url)
             page = NewPage(LOGIN, target.key, target, Carry().dump())
@@ -53,6 +46,25 @@ def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed])
         _admit_next(connection, run_id, config)
         runs.wake(connection, run_id)
         runs.change(connection, run_id, state="crawling")
+
+
+def store_starts(
+    connection: Connection, run_id: int, config: Config, seeds: Iterable[Seed]
+) -> None:
+    connection.execute(delete(links).filter_by(run_id=run_id, source_id=START))
+    connection.execute(delete(roots).filter_by(run_id=run_id))
+    for batch in bulk.batches(enumerate(seeds)):
+        stored = [
+            (
+                *(run_id, START, int(Kind.DOWN), position, SITEMAP if one.is_sitemap else 0),
+                *(one.target.key, one.target.url, dump_request(one.target), 1, one.match or ""),
+                dumps(one.vars) if one.vars else None,
+            )
+            for position, one in batch
+        ]
+        bulk.insert(connection, links, LINK_COLUMNS, stored)
+        origins = sorted({(run_id, root_of(config.site, one.target.url)) for _, one in batch})
+        bulk.insert(connection, roots, "run_id origin", origins)
 
 
 def is_busy(connection: Connection, run_id: int) -> bool:
@@ -128,56 +140,33 @@ def _admit_next(connection: Connection, run_id: int, config: Config) -> bool:
         .where(links.c.level == step[0], depth == step[1])
         .order_by(chain, source.c.number, source.c.key, links.c.position)
     )
-    room = _room(connection, run_id, config, step[0])
+    caps = Caps(connection, run_id, config, step[0])
+    if caps.is_satisfied:
+        return False
     woken: set[int] = set()
-    for batch in bulk.batches(_new_pages(bulk.stream(connection, query), config, room)):
+    for batch in bulk.batches(filter(caps.decides, map(_new_page, bulk.stream(connection, query)))):
         woken |= admission.admit(connection, run_id, config, batch)
     admission.wake(connection, woken, now(connection))
     return True
 
 
-def _room(connection: Connection, run_id: int, config: Config, level: int) -> int | None:
-    cap = config.site.max_pages
-    if cap is None or (level == SITEMAP and not runs.get(connection, run_id).is_trial):
-        return None
-    if level == SITEMAP:  # a trial should not read a thousand sitemaps to try three pages
-        cap *= 4
-    heads = (
-        select(func.count()).select_from(pages).filter_by(run_id=run_id, level=level, chain=None)
-    )
-    admitted = connection.execute(
-        heads.where(pages.c.cause.is_distinct_from(Cause.CAPPED))
-    ).scalar_one()
-    return cap - admitted
-
-
-def _new_pages(found: Iterable[Row[Any]], config: Config, room: int | None) -> Iterator[NewPage]:
-    within_cap: set[bytes] = set()
-    for link in found:
-        page = NewPage(link.level, link.target, load_request(link.url, link.request), _carry(link))
-        page.depth = link.depth
-        spec = config.levels[link.level] if link.level >= 0 else None
-        deepest = _SITEMAP_DEPTH if spec is None else spec.recurse and spec.recurse.max_depth
-        if link.kind == Kind.NEXT:
-            page.chain, page.number = link.chain, link.number
-            if spec and spec.paging and link.number > (spec.paging.max_pages or link.number):
-                page.capped = f"beyond pagination.max_pages ({spec.paging.max_pages})"
-        elif deepest is not None and link.depth > deepest:
-            page.capped = f"beyond max_depth ({deepest})"
-        elif room is not None and link.target not in within_cap:
-            if len(within_cap) < room:
-                within_cap.add(link.target)
-            else:
-                page.capped = f"beyond max_pages ({config.site.max_pages})"
-        yield page
-
-
-def _carry(link: Row[Any]) -> str:
+def _new_page(link: Any) -> NewPage:
     if link.source_id == START:
-        return Carry(loads(link.data or "{}"), match=link.text or None).dump()
-    carry = Carry.load(link.carry)
-    own = frozenset(
-        filter(None, [link.key, link.final_key, carry.head.key if carry.head else None])
+        carry = Carry(loads(link.data or "{}"), note=link.text or None)
+    else:
+        carry = Carry.load(link.carry)
+        own = frozenset(
+            filter(None, [link.key, link.final_key, carry.head.key if carry.head else None])
+        )
+        source = load_request(link.final_url or link.source_url, link.source_request)
+        carry = carry.onward(Kind(link.kind), own, source)
+        if link.kind == Kind.SAME and link.level >= 0:
+            carry = replace(carry, note=link.text)
+    start = carry.vars.get(START_NUMBER)
+    return NewPage(
+        *(link.level, link.target, load_request(link.url, link.request), carry.dump()),
+        chain=link.chain if link.kind == Kind.NEXT else None,
+        number=link.number,
+        depth=link.depth,
+        start=start if isinstance(start, int) else None,
     )
-    target = load_request(link.final_url or link.source_url, link.source_request)
-    return carry.onward(Kind(link.kind), own, target).dump()

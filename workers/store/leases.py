@@ -50,13 +50,13 @@ def expire(connection: Connection) -> int:
     return _seize(connection, leases.c.expires_at < now(connection), crashed=True)
 
 
-def bury(connection: Connection, worker: str | None = None) -> int:
+def bury(connection: Connection, worker: str | None = None, *, blame: bool = True) -> int:
     """Takes back the leases of a worker that died.
 
     With no worker, takes back all: everything was stopped at once, and no page is to blame.
     """
     whose = leases.c.id > 0 if worker is None else leases.c.worker == worker
-    return _seize(connection, whose, crashed=worker is not None)
+    return _seize(connection, whose, crashed=blame and worker is not None)
 
 
 def _seize(connection: Connection, condition: ColumnElement[bool], *, crashed: bool) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, select, update
 
 from pipeline import urls
-from pipeline.assemble.crawled import SITEMAP, Cause
+from pipeline.assemble.crawled import FILE, SITEMAP, Cause
 from pipeline.assemble.verdict import count
 from pipeline.config.models import Config
 from workers.jobs import Job, Stored, load_request
@@ -25,7 +25,7 @@ def attach(connection: Connection, run: Run, jobs: list[Job]) -> None:
     own = own.add_columns(*pages.c["final_url", "final_key", "fetched_at", "reply", "notes"])
     own = own.filter_by(run_id=run.source_id)
     found: dict[tuple[int, bytes], Any] = {}
-    wanted = [job for job in jobs if job.level >= SITEMAP]
+    wanted = [job for job in jobs if SITEMAP <= job.level < FILE]
     # An edit may have moved a page to another level, which only a replay need care about.
     for levels in ({job.level for job in wanted}, _LEVELS if run.is_replay else ()):
         if levels and (keys := {job.key for job in wanted if (job.level, job.key) not in found}):

@@ -14,6 +14,8 @@ from workers.store import bulk
 from workers.store.database import dumps, now
 from workers.store.tables import IS_UNFINISHED, configs, cookies, lanes, marks, pages, runs, sites
 
+AFTER_CRAWL = ("finishing", "acting")
+FETCHING = ("crawling", "acting")
 STOPPED = "It was stopped by hand."
 
 
@@ -29,6 +31,7 @@ class Run:
     build_id: int | None
     source_id: int | None
     is_replay: bool
+    is_attended: bool
     session: int
     logged_in: bool
     cookie_version: int
@@ -38,6 +41,10 @@ class Run:
     @property
     def is_crawling(self) -> bool:
         return self.state == "crawling" and self.paused is None
+
+    @property
+    def is_fetching(self) -> bool:
+        return self.state in FETCHING and self.paused is None
 
 
 _RUNS = select(sites.c.name, runs).join(sites, sites.c.id == runs.c.site_id).order_by(runs.c.id)

@@ -52,13 +52,14 @@ runs = Table(
     metadata,
     _key("id"),
     _required("site_id", Id),
-    _required("state", Text),  # seeding, crawling, finishing, done, abandoned or replaced
+    _required("state", Text),  # seeding, crawling, finishing, acting, done, abandoned or replaced
     Column("paused", Text),  # the reason
     _required("revision", Integer),  # of its config
     _required("is_trial", Boolean),
     Column("build_id", Id),  # the one build that may finish the run; it fences older ones
     Column("source_id", Id),  # the run whose stored pages this one can reuse
     _required("is_replay", Boolean, "false"),  # whether it reads only those, with no request
+    _required("is_attended", Boolean, "true"),  # false after `start --detach`
     _required("session", Integer, "0"),  # counts the logins
     _required("logged_in", Boolean, "false"),
     _required("cookie_version", Integer, "0"),
@@ -150,6 +151,7 @@ pages = Table(
     Column("chain", Id),  # the chain's first page, if this is a later one
     _required("number", Integer),
     _required("depth", Integer),
+    Column("start", Integer),  # the position of its start URL, where each start has its own cap
     _required("carry", Text),  # what it takes over from the page that first linked to it
     Column("lease_id", Id),
     _required("due_at", Double, "0"),

@@ -1,0 +1,1 @@
+"""Fields that a Python function reads: the built-in ones and those of plugins."""

@@ -1,0 +1,1 @@
+"""Whole-site scans: keywords, social links, and which links are worth following."""

@@ -1,0 +1,76 @@
+"""Which of a page's links a scan follows, and how it gets out of endless URL spaces."""
+
+from __future__ import annotations
+
+import calendar
+import mimetypes
+import re
+from collections import Counter
+from dataclasses import replace
+from urllib.parse import unquote
+
+from pipeline import urls
+from pipeline.config.scan import Scan
+from pipeline.extract.page import Link, Page
+from pipeline.scan import keywords
+
+# A link's number counts the pages before it that only repeated an earlier page's words.
+MOST_REPEATS = 50
+ENDLESS = "it looks like an endless space of URLs, such as a calendar"
+_DATE_COST, _GROWTH_COST = 4, 8  # each makes an endless space likelier, so the end comes sooner
+_REMEMBERED = 3  # a calendar goes from month to day to month
+
+_NAMES = "|".join(
+    [*calendar.month_name[1:], *calendar.month_abbr[1:], *calendar.day_name, *calendar.day_abbr]
+)
+_VARYING = re.compile(rf"\b(?:{_NAMES})\b|\S*\d\S*|[\W_]+", re.IGNORECASE)
+_DATED = re.compile(
+    r"(?<!\d)(?:19|20)\d\d[-/]?[01]?\d(?!\d{3})|(?i:calendar|[?&](?:year|month|week|day|date)=)"
+)
+_KNOWN_TYPES = mimetypes.MimeTypes().types_map[1]  # Python's own table, the same on every machine
+_MORE_FILES = (
+    "7z apk bz2 dmg docx epub flac gz iso mkv ogg pptx rar tgz ttf webm webp woff woff2 xlsx xz"
+)
+_FILES = {*_KNOWN_TYPES, *(f".{ending}" for ending in _MORE_FILES.split())} - {
+    ".html",
+    ".htm",
+    ".pl",
+    ".py",
+    ".js",
+}
+
+
+def is_file(url: str) -> bool:
+    """By its name. A name that scripts or pages may have too is left for the reply to settle."""
+    name = url.partition("#")[0].partition("?")[0].rpartition("/")[2]
+    return "." in name and name[name.rindex(".") :].lower() in _FILES
+
+
+def is_on_topic(scan: Scan, url: str, text: str) -> bool:
+    path = unquote(url.split("/", 3)[3])
+    seen = f"{text}\n{re.sub(r'[-_/+=&?.]', ' ', path)}"
+    words = [*scan.patterns.values(), *map(keywords.pattern, scan.search_words)]
+    return any(keywords.occurs(pattern, seen) for pattern in words)
+
+
+def counted(links: list[Link], page: Page, words: str) -> list[Link]:
+    """Gives each link its count of repeats, and the gist of the last few pages as its text."""
+    gist = urls.digest(_VARYING.sub("", words[:20_000]))[:4].hex()
+    earlier = (page.note or "").split()
+    trail = " ".join([*earlier, gist][-_REMEMBERED:])
+    here = page.target.url
+
+    def number(url: str) -> int:
+        segments = url.partition("?")[0].split("/")[3:]
+        if (
+            len(segments) > 3
+            and max(Counter(s for s in segments if not s.isdecimal()).values(), default=0) > 3
+        ):
+            return MOST_REPEATS + 1  # /a/b/a/b/a/b/a, from a relative link on a catch-all page
+        if gist not in earlier:
+            return 1
+        if url.count("/") + url.count("=") > here.count("/") + here.count("="):
+            return page.number + _GROWTH_COST
+        return page.number + (_DATE_COST if _DATED.search(url) else 1)
+
+    return [replace(link, text=trail, number=number(link.target.url)) for link in links]

@@ -1,0 +1,1 @@
+"""Running a config's actions, downloads included."""
