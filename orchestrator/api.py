@@ -68,9 +68,9 @@ def parse_page(
 
     Raises TiercrawlError if the page cannot be read.
     """
-    options = {"lists": True, "mode": "page"} | options
+    options.setdefault("lists", True)
     with tempfile.TemporaryDirectory() as folder:
-        result = scan(url, keywords, output_dir=folder, cluster=False, **options)
+        result = scan(url, keywords, output_dir=folder, cluster=False, mode="page", **options)
         pages = list(result.pages())
     if not pages:
         raise TiercrawlError(" ".join(result.report.incomplete_because))

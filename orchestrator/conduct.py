@@ -149,7 +149,9 @@ class Conductor:
 
 def export(database: Database, run: Run, folder: Folder, output: Output | None = None) -> Result:
     with database.read() as connection:
-        is_built = run.state in ("finishing", "done") and builds.report_of(connection, run.build_id)
+        is_built = run.state in (*runs.AFTER_CRAWL, "done") and builds.report_of(
+            connection, run.build_id
+        )
     if is_built and run.build_id is not None:
         report, files = deliver.write_files(database, run.id, run.build_id, folder, output)
         return Result(report, files, run.id, False, database.location, run.build_id)

@@ -49,6 +49,7 @@ def make_app(redis_url: str) -> Celery:
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_send_task_events=True,
         worker_proc_alive_timeout=30,
+        worker_lost_wait=1,
         worker_redirect_stdouts=False,
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,

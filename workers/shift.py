@@ -13,6 +13,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from sqlalchemy.exc import ProgrammingError
+
 from pipeline.assemble.crawled import level_name
 from workers import reconcile
 from workers.crawl import Crawler, Listener
@@ -40,7 +42,6 @@ class Shift(Listener):
         self._done: Counter[tuple[str, int, str]] = Counter()  # by site, depth and level
         self._latest: tuple[str, int, int] | None = None  # site, run and depth
         self._hinted: dict[str, float] = {}
-        self._bury_siblings(node)
         renderer = None
         if pool == "browser":
             from workers.browser.render import Renderer
@@ -131,13 +132,17 @@ class Shift(Listener):
             log.error("the crawler failed", exc_info=True)
             os._exit(1)  # Celery starts another process
 
-    def _bury_siblings(self, node: str) -> None:
-        """This process may be the stand-in for one that died, whose pages need not wait."""
-        with suppress(DatabaseError), self._database.write() as connection:
-            for name in leases.workers(connection):
-                owner, _, pid = name.rpartition("/")
-                if owner == node:
-                    try:
-                        os.kill(int(pid), 0)
-                    except ProcessLookupError:
-                        leases.bury(connection, name)
+
+def bury_siblings(database: Database, node: str) -> None:
+    """A new process may be the stand-in for one that died, whose pages need not wait."""
+    with (
+        suppress(DatabaseError, ProgrammingError),
+        database.write() as connection,
+    ):  # maybe no schema yet
+        for name in leases.workers(connection):
+            owner, _, pid = name.rpartition("/")
+            if owner == node:
+                try:
+                    os.kill(int(pid), 0)
+                except ProcessLookupError:
+                    leases.bury(connection, name)

@@ -136,6 +136,11 @@ def _note_health() -> None:
         SETTINGS.health_file.touch()
 
 
+@signals.worker_process_init.connect
+def _take_over(**_: Any) -> None:
+    shift.bury_siblings(_database(), os.environ.get(NODE, ""))
+
+
 @signals.worker_process_shutdown.connect
 def _end_shifts(**_: Any) -> None:
     for own in _shifts.values():

@@ -152,7 +152,7 @@ def collapses(
     last_filled: dict[str, int],
 ) -> Iterator[Shortfall]:
     """Compares with the last complete run. A gate that the user has set replaces its alarm."""
-    if config.site.is_capped or not records:
+    if config.site.is_capped or not records or (config.scan and config.scan.mode != "site"):
         return
     if config.quality.min_records is None and _FEWEST_COMPARED <= last_records > 2 * records:
         yield Shortfall(
@@ -161,7 +161,7 @@ def collapses(
         )
     for name, before in last_filled.items():
         was, now = before / last_records, filled[name] / records
-        judged = name in config.fields and name not in config.quality.min_fill
+        judged = name in config.fields and name not in config.quality.min_fill and not config.scan
         if judged and was * records >= _FEWEST_COMPARED and now < was / 2:
             yield Shortfall(
                 f"The field {name!r} is filled in {now:.0%} of records, against {was:.0%} in the last "

@@ -105,7 +105,7 @@ def test_it_gets_out_of_endless_spaces_but_not_of_a_long_series(embedded, site):
 
     def chapter(request):
         n = int(request.query["n"])
-        return f"Chapter {'x' * n}" + links(f"?n={n + 1}") * (n < 60)
+        return f"Chapter {'x' * n} " + links(f"?n={n + 1}") * (n < 60)
 
     site.update(
         {
