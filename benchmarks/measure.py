@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import tempfile
 import threading
@@ -14,7 +15,7 @@ import psutil
 
 from tests.support.servers import environment
 
-_SAMPLE_SECONDS = 0.25
+_SAMPLE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ def run(
     **settings: object,
 ) -> Measured:
     """Runs the commands at once. `servers` are the processes that work for them."""
+    os.sync()  # so that no contender pays for the writes of the one before
     me = psutil.Process()
     before = sum(me.cpu_times()[2:4]) + sum(map(_cpu, servers()))
     peak, done = 0.0, threading.Event()

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from pipeline.errors import TiercrawlError
 
 
 class Child:
-    """A fresh interpreter, not a fork: it works on every system, and inside a notebook."""
-
-    def __init__(self) -> None:
-        # The child must find the same packages, wherever its parent found them.
-        path = [str(Path(__file__).parents[1]), *filter(None, sys.path)]
+    def __init__(self, *, fork: bool = False) -> None:
+        """A fresh interpreter works anywhere. A fork is ready at once, and shares its memory."""
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "workers.local"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(dict.fromkeys(path))},
-            text=True,
+        self._process: subprocess.Popen[str] | _Fork = (
+            _Fork(self._errors) if fork else _spawn(self._errors)
         )
         self.name = f"local-{self._process.pid}"
         self.pool: str | None = None
@@ -56,6 +52,74 @@ class Child:
 
     def close(self) -> None:
         self._process.kill()
-        with suppress(OSError):
-            self._process.communicate()
-        self._errors.close()
+        self._process.wait()
+        for file in filter(None, (self._process.stdin, self._process.stdout, self._errors)):
+            with suppress(OSError):
+                file.close()
+
+
+def early(*, may_fork: bool) -> list[Child]:
+    """Processes to start before the parent opens a database, which must never cross a fork."""
+    if not (may_fork and sys.platform == "linux" and threading.active_count() == 1):
+        return [Child()]  # it loads while its parent does
+    gc.disable()  # loading makes many objects and no garbage
+    import workers.local  # noqa: F401
+    from workers.loop import MOST_LOCAL_PROCESSES, cores
+
+    gc.freeze()
+    gc.enable()
+    return [Child(fork=True) for _ in range(min(cores(), MOST_LOCAL_PROCESSES))]
+
+
+def _spawn(errors: IO[bytes]) -> subprocess.Popen[str]:
+    # The child must find the same packages and plugins, wherever its parent found them.
+    path = [str(Path(__file__).parents[1]), *(entry or os.getcwd() for entry in sys.path)]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "workers.local"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(dict.fromkeys(path))},
+        text=True,
+    )
+
+
+class _Fork:
+    """As much of Popen as Child uses."""
+
+    _parent_ends: list[int] = []  # noqa: RUF012
+
+    def __init__(self, errors: IO[bytes]) -> None:
+        (orders, to_child), (from_child, answers) = os.pipe(), os.pipe()
+        self._parent_ends += [to_child, from_child]
+        sys.stdout.flush()
+        self._status: int | None = None
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                from workers import local
+
+                # Or a sibling's pipe would stay open after the parent's death.
+                for end in self._parent_ends:
+                    os.close(end)
+                os.dup2(errors.fileno(), 2)
+                local.main(orders, answers)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
+        os.close(orders)
+        os.close(answers)
+        self.stdin, self.stdout = os.fdopen(to_child, "w"), os.fdopen(from_child)
+
+    def poll(self, flags: int = os.WNOHANG if hasattr(os, "WNOHANG") else 0) -> int | None:
+        if self._status is None and (ended := os.waitpid(self.pid, flags))[0]:
+            self._status = ended[1]
+        return self._status
+
+    def wait(self) -> None:
+        self.poll(0)
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)

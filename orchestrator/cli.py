@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import json
 import re
 import sys
@@ -383,6 +385,8 @@ def main() -> None:
             stream, "reconfigure"
         ):  # a name that the terminal cannot show is no reason to fail
             stream.reconfigure(errors="replace")
+    gc.set_threshold(50_000, 20, 20)  # loading and exporting make many objects, and few cycles
+    atexit.register(gc.freeze)  # nor is there any use in collecting them on the way out
     try:
         app()
     except TiercrawlError as error:

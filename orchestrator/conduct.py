@@ -83,7 +83,8 @@ class Conductor:
                     self.watcher.say(f"Waiting for {error}")
                 is_down = True
                 time.sleep(1)
-            time.sleep(self.runner.poll_seconds)
+            if run.state == "crawling" or not database.is_local:
+                time.sleep(self.runner.poll_seconds)
 
     def conclude(self, run: Run, stop: threading.Event) -> Result:
         database, build_id = self.runner.database, run.build_id

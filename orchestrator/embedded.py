@@ -16,26 +16,26 @@ from workers.browser import binary
 from workers.fetch.secrets import Secrets
 from workers.folder import Folder
 from workers.log import log
-from workers.loop import cores
+from workers.loop import MOST_LOCAL_PROCESSES, cores
 from workers.store import frontier, leases, progress, schema
 from workers.store.database import Database
 from workers.store.runs import Run
 
 _WINDOW = 64
 # The backlog at which another process repays the time that it takes to start.
-_WORTH_A_PROCESS = {"static": 250, "browser": 400}
-_MOST_PROCESSES = 8  # SQLite has one writer, so more would only queue for it
+_WORTH_A_PROCESS = {"static": 100, "browser": 400}
+_ROWS_PER_SHARD = 1000
 _DEATHS_PER_MINUTE = 20
 
 
 class Embedded:
     description = "embedded"
-    poll_seconds = 0.04
+    poll_seconds = 0.025
 
-    def __init__(self, folder: Folder, browsing: Browsing, spare: Child | None = None) -> None:
-        """`spare` is a process that was started early, to load while its parent does."""
+    def __init__(self, folder: Folder, browsing: Browsing, spare: list[Child]) -> None:
+        """`spare` are processes that were started early."""
         self._folder, self._browsing = folder, browsing
-        self._children = [spare] if spare else []
+        self._children = spare
         self._lock = FileLock(folder.private / "run.lock")
         self._deaths: list[float] = []
         self._staffed_at = 0.0
@@ -66,7 +66,7 @@ class Embedded:
         self._replace_dead()
         if (
             frontier.advance(self.database, run.id) is None
-            and time.monotonic() > self._staffed_at + 0.2
+            and time.monotonic() > self._staffed_at + 0.1
         ):
             self._staffed_at = time.monotonic()
             self._staff(run)
@@ -98,7 +98,7 @@ class Embedded:
                 room = cores() if pool == "static" else cores() // 4  # a browser uses several
                 worth = have * _WORTH_A_PROCESS[pool]
                 if not have or (
-                    have < min(useful, room, _MOST_PROCESSES)
+                    have < min(useful, room, MOST_LOCAL_PROCESSES)
                     and progress.backlog(connection, run.id, pool, worth) >= worth
                 ):
                     self._employ(pool)
@@ -137,7 +137,9 @@ class Embedded:
 
     def _finish(self, run: Run) -> None:
         self.wind_down(run)
-        helpers = [child for child in self._children if child.is_alive]
+        with self.database.read() as connection:
+            worth = 1 + progress.rows(connection, run.id, 100 * _ROWS_PER_SHARD) // _ROWS_PER_SHARD
+        helpers = [child for child in self._children if child.is_alive][:worth]
         # A finish that was cut short may have been sharded otherwise.
         with self.database.write() as connection:
             build_id = frontier.begin_finish(connection, run)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from orchestrator.child import Child
+from orchestrator import child
 from orchestrator.mode import cluster_urls
 from orchestrator.runner import Browsing, Runner, Watcher
 from pipeline.config.models import Config
@@ -19,10 +19,15 @@ if TYPE_CHECKING:
 
 @contextmanager
 def conductor(
-    config: Config, watcher: Watcher, *, cluster: bool | None, browsing: Browsing | None = None
+    config: Config,
+    watcher: Watcher,
+    *,
+    cluster: bool | None,
+    browsing: Browsing | None = None,
+    owns_process: bool = False,
 ) -> Iterator[Conductor]:
     urls = cluster_urls(cluster)
-    spare = None if urls else Child()  # before the slow imports below, so that both load at once
+    spare = [] if urls else child.early(may_fork=owns_process)
     from orchestrator.conduct import Conductor
     from workers.folder import Folder
 

@@ -10,7 +10,6 @@ import json
 import os
 import queue
 import signal
-import sys
 import threading
 from pathlib import Path
 from typing import Any
@@ -24,14 +23,14 @@ from workers.store.database import Database
 Order = dict[str, Any]
 
 
-def main() -> None:
+def main(orders_in: int = 0, answers_out: int = 1) -> None:
     # The parent gets these too, and decides what they mean.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    answers = os.fdopen(os.dup(answers_out), "w", buffering=1)
     os.dup2(2, 1)  # so that a plugin's print() is not taken for an answer
     orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
+    threading.Thread(target=_listen, args=(orders_in, orders), daemon=True).start()
     loop = new_loop()
     while True:
         order = orders.get()
@@ -48,8 +47,8 @@ def main() -> None:
         answers.write("{}\n")
 
 
-def _listen(orders: queue.SimpleQueue[Order]) -> None:
-    for line in sys.stdin:
+def _listen(source: int, orders: queue.SimpleQueue[Order]) -> None:
+    for line in os.fdopen(source, encoding="utf-8"):
         orders.put(json.loads(line))
     os._exit(0)
 

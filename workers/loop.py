@@ -7,6 +7,8 @@ import gc
 import os
 import sys
 
+MOST_LOCAL_PROCESSES = 8  # SQLite has one writer, so more would only queue for it
+
 
 def new_loop() -> asyncio.AbstractEventLoop:
     # A crawl makes many short-lived objects and few cycles, so collecting often only costs time.

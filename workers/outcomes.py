@@ -91,7 +91,7 @@ def extract(job: Job, context: Context, reply: Reply) -> tuple[Extraction, bool]
         page_of(job, context, reply),
         context.config.site.login,
     )
-    document = reader.parse(page)
+    document = reader.parse(page) if account else None
     found = reader.extract(page, document)
     if account is None or not isinstance(document, HtmlDocument):
         return found, False

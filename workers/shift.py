@@ -41,6 +41,8 @@ class Shift(Listener):
         self._database, self._dispatch, self._pool = database, dispatch, pool
         self._done: Counter[tuple[str, int, str]] = Counter()  # by site, depth and level
         self._latest: tuple[str, int, int] | None = None  # site, run and depth
+        self._went_idle = threading.Event()
+        self._was_idle = True
         self._hinted: dict[str, float] = {}
         renderer = None
         if pool == "browser":
@@ -63,7 +65,8 @@ class Shift(Listener):
         crawler.claim_until = until + _GRACE_SECONDS
         self._loop.call_soon_threadsafe(crawler.wake)
         while time.monotonic() < until:
-            time.sleep(0.1)
+            self._went_idle.wait(0.1)
+            self._went_idle.clear()
             with suppress(DatabaseError):
                 if crawler.is_idle and not self._is_needed():
                     crawler.claim_until = 0
@@ -97,6 +100,9 @@ class Shift(Listener):
                 self._done[config.site.name, job.level, level_name(config, job.level)] += 1
 
     def claimed(self, claim: Claim) -> None:
+        if not claim.grants and not self._was_idle:  # which may be the end of the crawl
+            self._went_idle.set()
+        self._was_idle = not claim.grants
         if job := next((job for grant in claim.grants.values() for job in grant.jobs), None):
             self._latest = (
                 self._crawler.contexts[job.run_id].config.site.name,

@@ -251,6 +251,8 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     if op.get_bind().dialect.name == "postgresql":
+        # Bodies are compressed already, so trying again would only cost time.
+        op.execute("ALTER TABLE bodies ALTER COLUMN content SET STORAGE EXTERNAL")
         op.execute(LATEST_RECORDS)
 
 

@@ -76,7 +76,7 @@ def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> 
     with (
         closing(Terminal()) as terminal,
         setup.conductor(
-            config, terminal, cluster=cluster, browsing=Browsing(options.headed)
+            config, terminal, cluster=cluster, browsing=Browsing(options.headed), owns_process=True
         ) as conductor,
     ):
         run = conductor.launch(choice(), is_attended=not options.detach)

@@ -35,6 +35,7 @@ class HtmlDocument:
         self.url = url
         self.encoding = encoding
         self._marked: set[str] = set()
+        self._found: dict[str, list[LexborNode]] = {}
 
     @cached_property
     def base(self) -> str:
@@ -95,7 +96,9 @@ class HtmlDocument:
             del scope.attrs[css.SCOPE]
             return found
         if scope is None:
-            return self.tree.css(query)
+            if query not in self._found:
+                self._found[query] = self.tree.css(query)
+            return list(self._found[query])
         found = scope.css(query)
         # The item itself answers only when nothing inside it does.
         return found[1:] if len(found) > 1 and found[0].mem_id == scope.mem_id else found
@@ -122,6 +125,9 @@ class HtmlDocument:
         for node in reversed(self.select(selector)):
             if node.mem_id != self.root.mem_id:
                 node.decompose(recursive=False)
+        self._found.clear()
+        for stale in ("order", "visible_text"):
+            vars(self).pop(stale, None)
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,7 @@ from pipeline.extract.cards import Cards
 from pipeline.extract.fields import Document, FieldReader, derive, passes
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Extraction, Kind, Link, Page, Row, is_breadcrumb
+from pipeline.extract.prefix import Prefix
 from pipeline.limits import LINKS_PER_PAGE
 from pipeline.scan import following
 from pipeline.scope import Scope
@@ -47,6 +49,7 @@ class LevelReader:
         )
         self.read_fields = [field for field in level.fields if field.reads_page]
         self.derived, self.late_fields = split_derived(config, index)
+        self._prefix = Prefix.of(level) if level.format == "html" else None
         self.filters = split_filters(config, index)[0]
         self.required = [f.name for f in level.fields if f.required and f not in self.late_fields]
         self.defaults: Values = {f.name: f.default for f in level.fields if f.default is not None}
@@ -77,6 +80,11 @@ class LevelReader:
 
     def extract(self, page: Page, document: Document | None = None) -> Extraction:
         """Raises PageError for a page that cannot be read at all."""
+        if document is None and self._prefix is not None and not self.level.repair:
+            part = self._prefix.parse(page.text, page.rendered_at or page.target.url, page.encoding)
+            with suppress(PageError):
+                if part and not (found := _PageReader(self, page, part).run()).is_thin:
+                    return found
         return _PageReader(self, page, document or self.parse(page)).run()
 
 

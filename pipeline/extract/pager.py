@@ -19,6 +19,8 @@ from pipeline.extract.page import Kind, Link, Notes, Page
 from pipeline.urls import Target
 from pipeline.values import Scalar
 
+_MOST_PAGER_LINKS = 120  # an element with more is the page, not its pager
+
 
 def later_pages(
     paging: Pagination, page: Page, reader: FieldReader, notes: Notes, ahead: int
@@ -109,7 +111,9 @@ def _numbers(document: HtmlDocument, anchor: anchors.Anchor, next_url: str) -> l
     moving = _differing(template, here)
     for parent in islice(ancestors(anchor.node), 3):
         numbers = []
-        for link in parent.css("a[href]")[:400]:
+        if len(links := parent.css("a[href]")) > _MOST_PAGER_LINKS:
+            break
+        for link in links:
             if not link.text(strip=True)[-1:].isdecimal():
                 continue
             shown = text.text(link)

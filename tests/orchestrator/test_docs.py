@@ -21,7 +21,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "yaml")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "yaml")], ids=lambda page: page.name
+)
 def test_each_yaml_example_loads(page, tmp_path):
     shutil.copy(ROOT / "configs" / "plugins" / "copyright.py", tmp_path)
     for text in blocks(page, "yaml"):
@@ -38,7 +40,9 @@ def test_links():
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert anchor in [h.lower().replace(" ", "-") for h in headings], f"{page.name}: {anchor}"
+                assert anchor in [h.lower().replace(" ", "-") for h in headings], (
+                    f"{page.name}: {anchor}"
+                )
 
 
 def test_the_tutorial(embedded, site, tmp_path):
@@ -52,11 +56,18 @@ def test_the_tutorial(embedded, site, tmp_path):
     assert "Complete: 30 records" in got.output and (tmp_path / "output" / "data.xlsx").exists()
 
 
-@pytest.mark.parametrize(("name", "expected"), [("how-to.md", "+1"), ("scan.md", "{'tennis': ['http")])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("how-to.md", "+1"), ("scan.md", "{'tennis': ['http")]
+)
 def test_the_python_examples(embedded, site, name, expected):
     site.serve_directory(5)
     site["/"] = "Tennis"
     embedded.save(directory_config(site.url))
     (code,) = blocks(ROOT / "docs" / name, "python")
-    code = code.replace('"https://example.com", ["tennis"]', f'"{site.url}", ["tennis"], site={{"request_delay": 0}}')
-    assert expected in subprocess.check_output([sys.executable, "-c", code], env=environment(), text=True)
+    code = code.replace(
+        '"https://example.com", ["tennis"]',
+        f'"{site.url}", ["tennis"], site={{"request_delay": 0}}',
+    )
+    assert expected in subprocess.check_output(
+        [sys.executable, "-c", code], env=environment(), text=True
+    )

@@ -11,6 +11,7 @@ import zstandard
 from isal import igzip
 from sqlalchemy import Connection, select
 
+from workers.store import bulk
 from workers.store.tables import bodies, pages, snapshots
 
 SCREENSHOT = -1  # its position among a page's snapshots
@@ -66,5 +67,5 @@ def screenshots(connection: Connection, run_id: int) -> Iterator[tuple[str, byte
             pages.c.run_id == run_id, pages.c.cause.is_not(None), snapshots.c.position == SCREENSHOT
         )
     )
-    for url, key, *body in connection.execute(query.execution_options(yield_per=20)):
+    for url, key, *body in bulk.stream(connection, query, 20):
         yield url, key, Body(*body)

@@ -207,7 +207,9 @@ def rivals(connection: Connection, build_id: int) -> list[Any]:
         own, records.c.record_id.in_(shared)
     )
     return list(
-        connection.execute(query.order_by(records.c.record_id, records.c.claim, records.c.place))
+        bulk.stream(
+            connection, query.order_by(records.c.record_id, records.c.claim, records.c.place)
+        )
     )
 
 

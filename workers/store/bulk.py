@@ -45,6 +45,20 @@ def insert(
         )
 
 
+def insert_new(connection: Connection, table: Table, rows: Tuples) -> list[tuple[Any, ...]]:
+    """Inserts whole rows, sorted, and returns those that were not there before."""
+    names, new = list(table.c.keys()), list[tuple[Any, ...]]()
+    for batch in batches(rows):
+        if connection.dialect.name == "sqlite":
+            source = "VALUES " + ", ".join([f"({', '.join('?' * len(names))})"] * len(batch))
+            given = [tuple(value for row in batch for value in row)]
+        else:
+            source, given = f"SELECT * FROM {_unnest(connection, table, names)}", _arrays(batch)
+        statement = f'INSERT INTO "{table.name}" {source} ON CONFLICT DO NOTHING RETURNING *'
+        new += map(tuple, connection.exec_driver_sql(statement, given))
+    return new
+
+
 def update(connection: Connection, table: Table, columns: str, where: str, rows: Tuples) -> None:
     """Each row holds the values of `columns`, and then those that `where` must equal."""
     if not rows:
@@ -63,9 +77,20 @@ def update(connection: Connection, table: Table, columns: str, where: str, rows:
     connection.exec_driver_sql(statement, _arrays(rows))
 
 
-def stream(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Any]:
-    """The query's rows, a batch at a time."""
-    with connection.execute(query.execution_options(yield_per=BATCH)) as result:
+def stream(
+    connection: Connection, query: Select[*tuple[Any, ...]], size: int = BATCH
+) -> Iterator[Any]:
+    """The rows of a query over a whole run, a batch at a time."""
+    # PostgreSQL's statistics never know the latest run, and take it for one row. A nested loop,
+    # which suits one row, would be quadratic.
+    is_planned = connection.dialect.name == "postgresql"
+    if is_planned:
+        connection.exec_driver_sql(
+            "SET LOCAL enable_nestloop = off; SET LOCAL cursor_tuple_fraction = 1"
+        )
+    with connection.execute(query.execution_options(yield_per=size)) as result:
+        if is_planned:
+            connection.exec_driver_sql("SET LOCAL enable_nestloop = on")
         for partition in result.partitions():
             yield from partition
 

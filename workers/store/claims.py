@@ -95,6 +95,7 @@ _IN_LANE = (
     pages.c.level < bindparam("below"),
 )
 _NEXT_DUE = select(func.min(pages.c.due_at)).where(*_IN_LANE)
+_PLENTY = select(pages.c.id).where(*_IN_LANE).offset(3 * _LONGEST_BATCH).limit(1)
 _CHOSEN = (
     select(pages.c.id)
     .where(
@@ -274,7 +275,16 @@ class _Claimer:
             return
         for index, lane in enumerate(sorted(own, key=lambda lane: lane.due_at)):
             most = -(-room // (len(own) - index))
-            jobs = self._take(lane, grant.lease_id, limits[lane.id], most, leases.SUSPECT_AFTER)
+            jobs = []
+            if holding.finished > share and limits[lane.id] == _ANY_LEVEL and self._runs_low(lane):
+                # At speed, the next listings must be read before the last ones' links run out.
+                last = self.known[lane.run_id].config.last
+                jobs = self._take(
+                    lane, grant.lease_id, last, min(most, share), leases.SUSPECT_AFTER
+                )
+            jobs += self._take(
+                lane, grant.lease_id, limits[lane.id], most - len(jobs), leases.SUSPECT_AFTER
+            )
             grant.jobs += jobs
             room -= len(jobs)
             if len(jobs) < most:
@@ -287,6 +297,10 @@ class _Claimer:
                 self.result.has_more |= not pace.delay_max and workers < pace.seats
                 if len(own) > 1 and index == 0:  # the next claim begins with another
                     self.due[lane.id] = self.now
+
+    def _runs_low(self, lane: Row[Any]) -> bool:
+        given = {"run": lane.run_id, "lane": lane.id, "below": _ANY_LEVEL}
+        return self.connection.scalar(_PLENTY, given) is None
 
     def _take(
         self, lane: Row[Any], lease_id: int, below: int, most: int, crashes: int

@@ -82,6 +82,17 @@ class _Committer:
                 self.connection.execute(delete(owner.table).filter_by(run_id=run_id).where(own))
 
     def _store_content(self, outcomes: list[Outcome]) -> None:
+        shown = {
+            (job.run_id, job.chain or job.id, mark)
+            for job, found in ((o.job, o.extraction) for o in outcomes if o.state == "done")
+            if found
+            and found.notes.marks
+            and self.known[job.run_id].config.levels[job.level].paging
+            for mark in found.notes.marks
+        }
+        self.fresh_marks = {
+            row[1:] for row in bulk.insert_new(self.connection, marks, sorted(shown))
+        }
         rows, snapshots, bodies = [], [], {}
         for outcome in sorted(outcomes, key=lambda outcome: outcome.job.chain or outcome.job.id):
             job, found = outcome.job, outcome.extraction
@@ -142,12 +153,8 @@ class _Committer:
         job, paging = outcome.job, config.levels[outcome.job.level].paging
         assert paging is not None
         chain, shown = job.chain or job.id, set(found.notes.marks)
-        own = select(marks.c.mark).filter_by(run_id=job.run_id, chain=chain)
-        fresh = set(shown)
-        for batch in bulk.batches(shown):
-            fresh.difference_update(self.connection.scalars(own.where(marks.c.mark.in_(batch))))
-        stored = [(job.run_id, chain, mark) for mark in sorted(fresh)]
-        bulk.insert(self.connection, marks, "run_id chain mark", stored)
+        fresh = {mark for mark in shown if (chain, mark) in self.fresh_marks}
+        self.fresh_marks -= {(chain, mark) for mark in fresh}
         later = [link for link in found.links if link.kind == Kind.NEXT]
         if paging.type == "page_number":
             # With `start: 1`, the first numbered page may be the linked page over again.

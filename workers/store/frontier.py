@@ -127,8 +127,7 @@ def _admit_next(connection: Connection, run_id: int, config: Config) -> bool:
             )
         )
     )
-    # Grouped, not limited: a limit would tempt PostgreSQL into a plan for a quick first match.
-    step = min(map(tuple, connection.execute(lacking.distinct())), default=None)
+    step = min(map(tuple, bulk.stream(connection, lacking.distinct())), default=None)
     if step is None:
         return False
     chain = func.coalesce(source.c.chain, source.c.id, START).label("chain")
