@@ -53,9 +53,10 @@ class Child:
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
-        for file in filter(None, (self._process.stdin, self._process.stdout, self._errors)):
+        self._errors.close()
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             with suppress(OSError):
-                file.close()
+                pipe.close()
 
 
 def early(*, may_fork: bool) -> list[Child]:

@@ -102,11 +102,14 @@ def _lost(config: Config, index: int, pages: Pages) -> str | None:
     example = pages.examples[causes.most_common(1)[0][0]]
     what = "gave no record" if too_many and (empty or not leads_on) else "could not be read"
     beneath = ", so the pages that they lead to are missing" if leads_on and not too_many else ""
+    advice = ""
+    if example.cause == Cause.EMPTY and config.levels[index].item_selector:
+        advice = "; if that is normal on this site, raise quality.max_failed_percent"
     if causes.total() == 1:
         beneath = beneath.replace("they lead", "it leads")
     return (
         f"{causes.total():,} of {count(tried, f'{level_name(config, index)} page')} {what}"
-        f"{beneath}: {example.reason} ({example.url})."
+        f"{beneath}: {example.reason} ({example.url}){advice}."
     )
 
 

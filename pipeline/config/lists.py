@@ -13,6 +13,7 @@ from w3lib.encoding import read_bom
 
 from pipeline.config.base import web_url
 from pipeline.errors import ConfigError
+from pipeline.extract.text import tidy
 
 _HEAD = 50  # the rows in which a header, or the first URL, is looked for
 _URL = re.compile(r"https?://|www\.", re.IGNORECASE)
@@ -108,7 +109,7 @@ def _rows(path: str) -> Iterator[Row]:
                 strict=True,
             )
             for row in reader:
-                cells = [cell.strip().strip("\u200b\ufeff") for cell in row]
+                cells = [tidy(cell) for cell in row]
                 if any(cells) and not cells[0].startswith(("# ", "sep=", "#http")):
                     yield reader.line_num, cells
     except OSError as error:

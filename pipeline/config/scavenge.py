@@ -58,12 +58,12 @@ def translate(source: Source) -> None:
         levels[-1]["fields"] = [{"name": "url", "extractor": "url"}]
     _resolve_whole_urls(levels, actions)
     origin, delay = str(data["origin"]), data.get("delay", 1000)
-    if not isinstance(delay, int | float):
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(delay)):
         raise ConfigError(source.describe(("delay",), "expected a number of milliseconds"))
     site = {
         "name": re.sub(r"^\w+://", "", origin).strip("/"),
         "base_url": origin if "://" in origin else f"http://{origin}",
-        "request_delay": delay / 1000,
+        "request_delay": float(delay) / 1000,
         "concurrency": data.get("concurrency", 5),
     }
     source.data = {

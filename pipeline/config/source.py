@@ -111,6 +111,8 @@ def _syntax_error(error: MarkedYAMLError, content: bytes, name: str) -> str:
     line = b"".join(content.splitlines()[number - 1 : number])
     if b"\t" in line:
         advice = "indent with spaces, not tabs"
+    elif "\xa0".encode() in b"".join(content.splitlines()[max(0, number - 2) : number]):
+        advice = "replace the non-breaking space here, or on the line before, with a plain one"
     elif "escape" in str(error.problem):
         advice = "put a value that has backslashes in single quotes"
     else:
@@ -128,11 +130,11 @@ def _build(node: Node, path: Path, source: Source) -> Any:
     if isinstance(node, SequenceNode):
         return [_build(item, (*path, index), source) for index, item in enumerate(node.value)]
     if not isinstance(node, MappingNode):
-        return node.value if getattr(node, "style", None) else _scalar(node.value)
+        return _quoted(node.value) if getattr(node, "style", None) else _scalar(node.value)
     merged: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key_node, value_node in node.value:
-        key = str(key_node.value)
+        key = _quoted(str(key_node.value))
         source.lines[(*path, key)] = key_node.start_mark.line + 1
         if key in own:
             raise ConfigError(source.describe((*path, key), "this key is given twice; keep one"))
@@ -145,6 +147,11 @@ def _build(node: Node, path: Path, source: Source) -> Any:
                 raise ConfigError(source.describe((*path, key), "only a mapping can be merged"))
             merged = base | merged
     return merged | own
+
+
+def _quoted(text: str) -> str:
+    """JSON escapes an emoji as two halves, which YAML leaves apart."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _scalar(text: str) -> Any:

@@ -48,10 +48,10 @@ class HtmlSources:
             for label in field.label:
                 yield self._from_label(field, label, scope or document.root)
         elif field.structured:
-            from pipeline.extract import jsondoc, structured
+            from pipeline.extract import structured
 
             found = document.entities if scope is None else structured.entities(document, scope)
-            groups = (from_json(field, jsondoc.search(field.structured, e)) for e in found)
+            groups = (from_json(field, structured.search(field.structured, e)) for e in found)
             yield from groups
 
     def _from_node(self, field: Field, node: LexborNode, attribute: str | None) -> Iterator[Match]:

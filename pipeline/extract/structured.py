@@ -29,7 +29,10 @@ _URL_ATTRIBUTE = {
 }
 _VALUE_ATTRIBUTE = {"data": "value", "meter": "value", "time": "datetime"}
 # Comments and trailing commas, which hand-written JSON-LD often has.
-_SLOPPY = re.compile(r'("(?:\\.|[^"\\])*")|/\*.*?\*/|//[^\n]*|<!--|-->|,(?=\s*[}\]])', re.DOTALL)
+_SLOPPY = [
+    re.compile(rf'("(?:\\.|[^"\\])*")|{junk}', re.DOTALL)
+    for junk in (r"/\*.*?\*/|//[^\n]*|<!--|-->", r",(?=\s*[}\]])")
+]
 
 
 def entities(document: HtmlDocument, scope: LexborNode) -> list[Entity]:
@@ -40,7 +43,10 @@ def entities(document: HtmlDocument, scope: LexborNode) -> list[Entity]:
     """
     blocks: list[Any] = []
     for script in scope.css('script[type*="ld+json" i]'):
-        blocks += jsondoc.embedded(_SLOPPY.sub(lambda match: match[1] or "", script.text()))
+        source = script.text()
+        for pattern in _SLOPPY:
+            source = pattern.sub(lambda match: match[1] or "", source)
+        blocks += jsondoc.embedded(source)
     for node in scope.css("[itemscope]"):
         if "itemprop" not in node.attributes or node.mem_id == scope.mem_id:
             blocks.append(_microdata(document, node, frozenset()))
@@ -60,6 +66,17 @@ def entities(document: HtmlDocument, scope: LexborNode) -> list[Entity]:
             for rank, e in ranked
         ]
     return [_resolved(entity, by_id, 3) for _, entity in ranked]
+
+
+def search(expression: str, entity: Entity) -> list[Any]:
+    """Any property may be one object or a list of them, so `address.postalCode` must find both."""
+    return jsondoc.search(expression, entity) or jsondoc.search(expression, _firsts(entity))
+
+
+def _firsts(value: Any) -> Any:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        value = value[0]
+    return {key: _firsts(own) for key, own in value.items()} if isinstance(value, dict) else value
 
 
 def _anonymous(entity: Entity) -> Entity:

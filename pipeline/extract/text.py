@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from selectolax.lexbor import LexborNode
 
@@ -21,9 +22,11 @@ _INVISIBLE = re.compile(
 
 
 def tidy(text: str) -> str:
-    """One line, with white space collapsed and invisible characters removed."""
+    """One line, with white space collapsed, invisible characters removed and accents composed."""
     text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+    if not text.isprintable():
+        text = " ".join(_INVISIBLE.sub("", text).split())
+    return unicodedata.normalize("NFC", text)
 
 
 def text(node: LexborNode) -> str:

@@ -24,8 +24,8 @@ def pattern(keyword: str) -> str:
 
 
 def occurs(expression: str, text: str) -> bool:
-    return patterns.search(expression, unicodedata.normalize("NFC", text)) is not None
+    return patterns.search(expression, text) is not None
 
 
 def count(expression: str, text: str) -> int:
-    return len(patterns.captures(expression, unicodedata.normalize("NFC", text)))
+    return len(patterns.captures(expression, text))

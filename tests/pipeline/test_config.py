@@ -106,6 +106,13 @@ def test_a_mistake_is_named_with_its_line_and_fix(saved, old, new, message):
     assert message in str(caught.value)
 
 
+def test_json_escapes_and_decomposed_accents(saved, tmp_path):
+    assert saved(GOOD.replace("name: Test", r'name: "\ud83d\ude00"')).site.name == "😀"
+    (tmp_path / "towns.csv").write_text("town\nKo\u0308ln\0\n")
+    (seed,) = starts(saved, "{url: 'https://a.example/${town}', each: {town: {file: towns.csv}}}")
+    assert seed.vars == {"town": "Köln"}
+
+
 def test_overrides(saved):
     config = saved(
         GOOD,

@@ -67,7 +67,7 @@ def test_json_ld_puts_the_business_first_and_lends_it_nothing_of_the_publishers(
             "@type": "Dentist",
             "name": "Smith &amp; Co",
             "address": {"@id": "#a"},
-            "geo": {"latitude": 1.234},
+            "geo": [{"latitude": 1.234}],
         },
         {
             "@type": "PostalAddress",
@@ -86,7 +86,7 @@ def test_json_ld_puts_the_business_first_and_lends_it_nothing_of_the_publishers(
 
 
 def test_sloppy_json_ld_and_microdata():
-    sloppy = '<script type="application/ld+json">// note\n{"@type": "Store", "url": "http://a.example/", "name": "A\nB",}</script>'
+    sloppy = '<script type="application/ld+json">// note\n{"@type": "Store", "url": "http://a.example/", "name": "A\nB", // last\n}</script>'
     assert value(sloppy, structured="name") == "A B"
     html = """<div itemscope itemtype="https://schema.org/Store" itemref="t"><a itemprop="name" href="/s">Acme</a>
         <div itemprop="review" itemscope><span itemprop="name">Great</span></div><meta itemprop="tag" content="a">
