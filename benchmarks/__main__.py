@@ -15,6 +15,7 @@ from benchmarks import contenders, nginx
 from benchmarks.contenders import ours, peer
 from benchmarks.measure import Measured, median, show
 from benchmarks.nginx import Served
+from benchmarks.parts import claims, finish, sources
 from tests.support.site import Site
 from workers.loop import cores
 
@@ -113,7 +114,10 @@ def scale(options: argparse.Namespace) -> None:
     show("Scale, cluster", clustered)
 
 
-ALL = {one.__name__: one for one in (static, cluster, browser, workers, latency, scale)}
+ALL = {
+    one.__name__: one
+    for one in (static, cluster, browser, workers, latency, scale, claims, finish, sources)
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", help=f"of {', '.join(ALL)}; by default the first three")

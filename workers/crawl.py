@@ -99,10 +99,7 @@ class Crawler:
                     await asyncio.sleep(1)
                 if self._renderer is not None and not self.contexts:
                     await self._renderer.close()  # no browser outlives its runs
-                # This timer needs no GIL, so it also ends a hang inside a parser.
-                faulthandler.dump_traceback_later(
-                    _HANG_SECONDS, exit=True, file=sys.__stderr__ or 2
-                )
+                self._watch_for_hangs()
                 await self._rest()
         finally:
             faulthandler.cancel_dump_traceback_later()
@@ -111,6 +108,13 @@ class Crawler:
             await self._client.close()
             if self._renderer is not None:
                 await self._renderer.close()
+
+    def _watch_for_hangs(self) -> None:
+        """This timer needs no GIL, so it also ends a hang inside a parser."""
+        if (
+            self._saver is None
+        ):  # files are fetched in the user's own process, which nobody replaces
+            faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__ or 2)
 
     async def _rest(self) -> None:
         hosts = self._hosts.values()

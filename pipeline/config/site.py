@@ -223,6 +223,8 @@ class Site(Model):
     def _has_start(self) -> Self:
         if not self.base_url and not self.start_urls:
             raise Mistake("site needs a base_url or start_urls")
+        if "${" in (self.base_url or ""):
+            raise Mistake("a URL with placeholders goes under start_urls, with `each`", "base_url")
         return self
 
     @cached_property

@@ -37,6 +37,8 @@ class Comparison:
             shown = (as_text(before.get(name)), as_text(after.get(name)))
             yield Change("removed" if old else "added", record_id, name, *shown)
             return
+        if self.is_out_of_reach(old) and not set(old.sources) <= set(new.sources):
+            return  # what differs may stand on the page that was not reached
         for name in self._columns if before != after else []:
             was, now = as_text(before.get(name)), as_text(after.get(name))
             if name in self._table.place_columns:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -30,15 +29,20 @@ def write(
     quoting: str = "minimal",
     encoding: str = "utf-8-sig",
 ) -> None:
-    with path.open("w", encoding=encoding, newline="") as file:
-        writer = csv.writer(
-            file,
-            delimiter=separator,
-            quoting=csv.QUOTE_ALL if quoting == "all" else csv.QUOTE_MINIMAL,
+    # The csv module cannot be told to quote 02134, which a spreadsheet can then keep as text.
+    needs_quotes = re.compile("" if quoting == "all" else rf'[{re.escape(separator)}"\r\n]|^[0+]\d')
+
+    def line(values: Iterable[Value | None]) -> str:
+        cells = (
+            '"{}"'.format(text.replace('"', '""')) if needs_quotes.search(text) else text
+            for text in map(cell, values)
         )
+        return separator.join(cells) + "\r\n"
+
+    with path.open("w", encoding=encoding, newline="") as file:
         try:
-            writer.writerow(map(cell, columns))
-            writer.writerows([cell(row[name]) for name in columns] for row in rows)
+            file.write(line(columns))
+            file.writelines(line(map(row.__getitem__, columns)) for row in rows)
         except UnicodeEncodeError as error:
             raise TiercrawlError(
                 f"{encoding} cannot hold {error.object[error.start]!r}, which a record has; "

@@ -7,13 +7,13 @@ source, and each result must lead back to the element that the other field sourc
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import Any
 
 from lxml import etree
 from parsel import Selector
 from selectolax.lexbor import LexborNode
 
-from pipeline.extract.css import MARK
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
@@ -28,26 +28,28 @@ def check(expression: str) -> None:
 
 class Mirror:
     def __init__(self, root: LexborNode) -> None:
-        self._root = etree.Element("html", _attributes(root))
-        self._copies = {root.mem_id: self._root}
+        self._root = etree.Element("html", _safe_attributes(root))
         self._originals = {self._root: root}
         waiting = [(root, self._root)]
         while waiting:
             node, copy = waiting.pop()
-            last = None
-            for child in node.iter(include_text=True):
-                if child.is_element_node:
-                    tag = child.tag or ""
-                    name = tag if _NAME.fullmatch(tag) else "element"
-                    last = etree.SubElement(copy, name, _attributes(child))
-                    self._copies[child.mem_id], self._originals[last] = last, child
-                    waiting.append((child, last))
-                elif child.is_text_node:
-                    content = _NOT_XML.sub("", child.text_content or "")
+            last, child = None, node.first_child
+            while child is not None:
+                if (content := child.text_content) is not None:
+                    content = content if content.isprintable() else _NOT_XML.sub("", content)
                     if last is None:
                         copy.text = (copy.text or "") + content
                     else:
                         last.tail = (last.tail or "") + content
+                elif child.is_element_node:
+                    last = _copy(child, copy)
+                    self._originals[last] = child
+                    waiting.append((child, last))
+                child = child.next
+
+    @cached_property
+    def _copies(self) -> dict[int, etree._Element]:
+        return {node.mem_id: copy for copy, node in self._originals.items()}
 
     def search(
         self, expression: str, scope: LexborNode | None
@@ -74,9 +76,18 @@ class _Selector(Selector):
     _lxml_smart_strings = True  # so that a text or an attribute knows its element
 
 
-def _attributes(node: LexborNode) -> dict[str, str]:
+def _copy(node: LexborNode, parent: etree._Element) -> etree._Element:
+    given: Any = node.attributes
+    try:  # nearly every element is valid XML as it stands
+        return etree.SubElement(parent, node.tag or "", given)
+    except (ValueError, TypeError):
+        name = node.tag if _NAME.fullmatch(node.tag or "") else "element"
+        return etree.SubElement(parent, name or "", _safe_attributes(node))
+
+
+def _safe_attributes(node: LexborNode) -> dict[str, str]:
     return {
         name: _NOT_XML.sub("", value or "")
         for name, value in node.attributes.items()
-        if _NAME.fullmatch(name) and not name.startswith(MARK)
+        if _NAME.fullmatch(name)
     }

@@ -76,6 +76,7 @@ def test_a_file_is_read_as_meant_however_it_was_saved(saved):
         ("selector: .zip", "structured: a..b", "not valid JMESPath"),
         ("selector: h1", "selector: h1, h2", "a value that has a comma needs quotes"),
         ("name: zip", "name: record_id", "already has"),
+        ("https://example.com", "https://example.com/?a=${x}", "goes under start_urls"),
         ("https://example.com", "example.com", "did you mean https://example.com?"),
         ("https://example.com", "https://ann:pw@example.com", "may not hold a password"),
         ("  country: NO", "\tcountry: NO", "site.yaml:4: invalid YAML"),

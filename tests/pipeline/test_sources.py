@@ -9,11 +9,12 @@ from tests.support.reading import records, value
 
 
 def test_xpath_sees_the_browsers_tree():
-    html = '<table><tr><td>A<br>B<td><a href="x">C</a></table></html><p a:b=1>After\x0b</p>'
+    html = '<table><tr><td>A<br>B<td><a href="x">C</a></table></html><p a:b=1 hidden2 {x}y=1><o:p></o:p>After\x0b</p>'
     assert value(html, xpath="//table/tbody/tr/td") == "A B"
     assert value(html, xpath="//a/@href") == "https://directory.example.com/list/x"
     assert value(html, xpath="count(//td)", type="number") == 2
     assert value(html, xpath="//p/text()") == "After"
+    assert value(html, xpath="count(//p)", type="number") == 1
 
 
 def test_xpath_within_an_item_stays_within_it():

@@ -10,6 +10,7 @@ from sqlalchemy import inspect
 
 from pipeline.errors import TiercrawlError
 from workers.fetch.addresses import is_private
+from workers.fetch.robots import Robots
 from workers.store import schema, tables
 from workers.store.database import Database
 
@@ -60,6 +61,11 @@ def test_a_newer_database_is_refused_and_left_alone(database):
         schema.migrate(database)
     with database.read() as connection:
         assert inspect(connection).has_table("pages")
+
+
+@pytest.mark.parametrize("delay", ["nan", "inf", "-1", "soon"])
+def test_a_crawl_delay_that_is_no_number_is_ignored(delay):
+    assert Robots(f"User-agent: *\nCrawl-delay: {delay}".encode(), "Tiercrawl").delay == 0
 
 
 def test_which_addresses_are_private():

@@ -19,6 +19,7 @@ from workers.jobs import Job, Outcome
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _LOGINS_PER_PAGE = 3
+_LONGEST_WAIT = 24 * 3600  # one odd Retry-After must not bar a host for good
 
 
 def problem(job: Job, cause: Cause, reason: str) -> Outcome:
@@ -98,6 +99,7 @@ def after_logout(job: Job, session: int) -> Outcome:
 def _after_limit(job: Job, retry: Retry, reason: str, asked: float | None) -> Outcome:
     rule, limits = retry.rate_limit, job.progress.limits + 1
     wait = min(rule.max_wait, rule.min_wait * 2 ** (limits - 1)) if asked is None else asked
+    wait = min(wait, _LONGEST_WAIT)
     if limits >= rule.max_attempts:
         outcome = problem(job, Cause.BLOCKED, _tried(reason, limits))
     else:

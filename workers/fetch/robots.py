@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from protego import Protego
@@ -23,7 +24,8 @@ class Robots:
         self._rules = Protego.parse(content[:ROBOTS_BYTES].decode("utf-8-sig", "replace"))
         self._agent = agent
         self._failure = failure
-        self.delay: float = self._rules.crawl_delay(agent) or 0.0
+        delay = self._rules.crawl_delay(agent) or 0.0
+        self.delay: float = delay if 0 < delay < math.inf else 0.0
 
     def refusal(self, url: str) -> Refusal | None:
         if self._failure is not None:
