@@ -19,7 +19,8 @@ _CONFIG = """daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{ worker_connections 4096; }}
 http {{
   access_log off; sendfile on; keepalive_requests 100000; gzip_static always; gunzip on;
-  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+  uwsgi_temp_path .; scgi_temp_path .;
   types {{ text/css css; text/javascript js; image/png png; text/plain txt; }}
   default_type "{html}";
   server {{

@@ -69,7 +69,9 @@ def claims(options: argparse.Namespace) -> None:
                             assert len(claim.grants) == 16
                             connection.rollback()
                     print(
-                        f"{kind:11}{pending:>10,} pending, {hosts:>6,} hosts {1000 * sorted(times)[20]:6.1f} ms (seeded in {seeding:.0f} s)",
+                        f"{kind:11}{pending:>10,} pending, {hosts:>6,} hosts "
+                        f"{1000 * sorted(times)[20]:6.1f} ms "
+                        f"(seeded in {seeding:.0f} s)",
                         flush=True,
                     )
 
@@ -115,7 +117,8 @@ def finish(options: argparse.Namespace) -> None:
 
 def sources(options: argparse.Namespace) -> None:
     small = pages.render(directory.build(10), "/static/biz/3")[1]
-    extra = '<dl><dt>Licence<dd>7</dl><script type="application/ld+json">{"@type": "Store", "name": "A"}</script></body>'
+    data = '<script type="application/ld+json">{"@type": "Store", "name": "A"}</script>'
+    extra = f"<dl><dt>Licence<dd>7</dl>{data}</body>"
     start, rest = small.replace("</body>", extra).split("<aside>")
     texts = {"45 KB": f"{start}<aside>{rest}", "400 KB": f"{start}{f'<aside>{rest}' * 12}"}
     print(f"\nMilliseconds to read a page\n{'':32}" + "".join(f"{size:>9}" for size in texts))

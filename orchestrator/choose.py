@@ -69,7 +69,8 @@ class Start:
             )
         if not self.force:
             raise TiercrawlError(
-                f"run {run.id} is unfinished, and the config has changed since ({', '.join(changed[:4])}). "
+                f"run {run.id} is unfinished, and the config has changed since "
+                f"({', '.join(changed[:4])}). "
                 "Use --fresh to start over, `reextract` to apply the change to the pages so far, "
                 "or --force to resume and leave those as they were read"
             )

@@ -77,11 +77,19 @@ def _load(
 
 
 @app.command()
-def demo(output_dir: OutputDir = "demo-output") -> None:
+def demo(
+    output_dir: OutputDir = "demo-output",
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
+    cluster: Where = False,
+) -> None:
     """Crawl a small built-in directory. Needs no server, browser or internet."""
     from orchestrator.commands import demo
 
-    raise typer.Exit(demo.run(output_dir or "demo-output"))
+    def config_for(url: str) -> Config:
+        return _load(demo.CONFIG, None, delay_min, delay_max, base_url=url, output_dir=output_dir)
+
+    raise typer.Exit(demo.run(config_for, cluster))
 
 
 @app.command()
@@ -150,6 +158,9 @@ def preview(
     delay_min: DelayMin = None,
     delay_max: DelayMax = None,
     headed: Headed = False,
+    # These change nothing, but let a `start` line become a `preview` line.
+    output_dir: Annotated[str | None, Option(hidden=True)] = None,
+    cluster: Annotated[bool | None, Option("--cluster/--embedded", hidden=True)] = None,
 ) -> None:
     """Try a few pages of every level, and show what each selector finds. Stores nothing."""
     loaded = _load(config, overrides, delay_min, delay_max)
@@ -251,11 +262,15 @@ def reextract(
     config: ConfigFile,
     overrides: Overrides = None,
     output_dir: OutputDir = None,
+    delay_min: DelayMin = None,
+    delay_max: DelayMax = None,
     log_level: LogLevel = None,
     cluster: Where = None,
 ) -> None:
     """Apply an edited config to the stored pages, with no request, then export."""
-    loaded = _load(config, overrides, output_dir=output_dir, log_level=log_level)
+    loaded = _load(
+        config, overrides, delay_min, delay_max, output_dir=output_dir, log_level=log_level
+    )
     from orchestrator.commands import crawl
 
     raise typer.Exit(crawl.reextract(loaded, crawl.Options(cluster=cluster)))

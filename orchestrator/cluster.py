@@ -85,6 +85,7 @@ class Cluster:
                     self._seen = dict.fromkeys(self._seen)
                     return
                 self._watcher.say(
-                    f"No worker serves the {pool} queue, so the run will wait for one. Start it with "
+                    f"No worker serves the {pool} queue, so the run will wait for one. "
+                    "Start it with "
                     f"`docker compose up {pool}` or `python -m workers {pool}`, or use --embedded."
                 )

@@ -108,7 +108,7 @@ class Conductor:
         return result
 
     def act_on(self, rows: list[dict[str, Any]], stop: threading.Event) -> Performed:
-        """Runs the actions on saved rows. Its downloads need a run, but that is none of the site's."""
+        """Runs the actions on saved rows. Their downloads get a run apart from the site's."""
         config, database = self.config, self.runner.database
         self.folder.create()
         self.runner.begin(config)

@@ -113,7 +113,8 @@ class Terminal(Watcher):
         parts = [f"{rate:,.1f} pages/s"]
         if rate > 0:
             parts.append(
-                f"ETA {duration(progress.pending / rate)} for the {progress.pending:,} pages found so far"
+                f"ETA {duration(progress.pending / rate)} "
+                f"for the {progress.pending:,} pages found so far"
             )
         parts += [
             f"leaving {host} alone for {duration(left)}" for host, left in progress.holds.items()

@@ -1,4 +1,4 @@
-"""`${name}` templates. A filled-in value is data: it is escaped for its place, and never read again."""
+"""`${name}` templates. A filled-in value is escaped for its place, and never read again."""
 
 from __future__ import annotations
 

@@ -138,7 +138,7 @@ class Dispatch:
         return pages
 
     def remember(self, run_id: int, pages: list[NewPage]) -> None:
-        """Only after the commit: a page that is seen but not stored would have to be found again."""
+        """Only after the commit: a page seen but not stored would have to be found again."""
         with self._optional():
             if pages and self.is_up:
                 pipe = self.redis.pipeline(transaction=False)

@@ -141,7 +141,8 @@ class Folder:
         except OSError as error:
             hint = "; is it open in another program?" if isinstance(error, PermissionError) else "."
             raise TiercrawlError(
-                f"cannot write {error.filename2 or error.filename or self.path}: {error.strerror}{hint} "
+                f"cannot write {error.filename2 or error.filename or self.path}: "
+                f"{error.strerror}{hint} "
                 "No crawled page is lost: put that right, and give the same command again."
             ) from None
 

@@ -21,7 +21,7 @@ from workers.log import configure, log
 from workers.store import builds, runs, schema
 from workers.store.database import Database, DatabaseError
 
-# Set by `python -m workers`, in the environment so that pool processes have them under any start method.
+# `python -m workers` sets these in the environment, which pool processes have without a fork too.
 POOL, NODE = "TIERCRAWL_POOL", "TIERCRAWL_NODE"
 
 SETTINGS = settings.load()

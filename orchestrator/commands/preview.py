@@ -116,7 +116,8 @@ def _hints(config: Config, found: Preview) -> Iterator[str]:
                 return
             if sample.links or sample.filled:
                 yield (
-                    f"The selectors of {level.name!r} find nothing in the HTML as it is served, but they "
+                    f"The selectors of {level.name!r} find nothing in the HTML as it is served, "
+                    "but they "
                     "match in the browser. Set `renderer: browser` on that level."
                 )
         if feed := next((notes.feed for notes in sample.notes if notes.feed), None):

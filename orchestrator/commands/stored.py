@@ -80,7 +80,8 @@ def status(
         say("No runs yet." if config else "No runs here. Name a config, or give --output-dir.")
     for about, own in found:
         say(
-            f"{about['site']}: run {about['run_id']}, started {about['started_at']}, {_verdict(about)}",
+            f"{about['site']}: run {about['run_id']}, "
+            f"started {about['started_at']}, {_verdict(about)}",
             "bold",
         )
         if about["paused_because"]:

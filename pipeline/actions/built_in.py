@@ -94,7 +94,7 @@ class Readability(Download):
 @action("save")
 @action("jsonManifest")
 class Save:
-    """Writes {"data": [record, …]}. A filepath with placeholders makes one such file for each path."""
+    """Writes {"data": [record, …]}. Placeholders in the path make a file for each path."""
 
     def __init__(self, **given: Any) -> None:
         self.options = options.Save.model_validate(given)

@@ -31,7 +31,7 @@ class Judged:
 
 
 def judge(level: Level, pages: list[Crawled], reachable: int) -> Judged:
-    """`pages` are in reading order. `reachable` also counts pages that head a chain of their own."""
+    """`pages` are in reading order. `reachable` also counts pages that head their own chain."""
     seen: Counter[int] = Counter()
     fresh = []
     for page in pages:

@@ -167,6 +167,7 @@ def collapses(
         judged = name in config.fields and name not in config.quality.min_fill and not config.scan
         if judged and was * records >= _FEWEST_COMPARED and now < was / 2:
             yield Shortfall(
-                f"The field {name!r} is filled in {now:.0%} of records, against {was:.0%} in the last "
+                f"The field {name!r} is filled in {now:.0%} of records, "
+                f"against {was:.0%} in the last "
                 f"complete run; check its selector, or set quality.min_fill.{name}."
             )

@@ -40,7 +40,7 @@ def clean(value: Scalar, setting: Setting) -> list[str]:
 
 
 def _numeric(parts: tuple[str, str, str, str], setting: Setting) -> date:
-    """Never tries the other order: that would read some rows of a column one way, some the other."""
+    """Never tries the other order: one column would then be read in two ways."""
     first, second, year = int(parts[0]), int(parts[2]), int(parts[3])
     order = customs(setting.country).date_order
     if len(parts[3]) == 2:

@@ -12,6 +12,7 @@ from pipeline import patterns, templates, urls
 
 Path = tuple[str | int, ...]
 T = TypeVar("T")
+_TABLES = ("headers", "cookies", "vars", "form", "filter", "min_fill")
 
 
 class Mistake(ValueError):
@@ -58,7 +59,16 @@ class Model(BaseModel):
                 if value is None and advice.startswith("use"):
                     advice = "inside {…}, a value that has a comma needs quotes"
                 raise Mistake(f"unknown key {key!r}; {advice}", key)
-        return {key: value for key, value in data.items() if value is not None}
+        return {key: _as_meant(key, value) for key, value in data.items() if value is not None}
+
+
+def _as_meant(key: str, value: Any) -> Any:
+    """Where only text makes sense, `true` is a word. In a table, too, null means absent."""
+    if key in ("default", "value") and isinstance(value, bool):
+        return str(value).lower()
+    if key in _TABLES and isinstance(value, dict):
+        return {name: _as_meant("value", own) for name, own in value.items() if own is not None}
+    return value
 
 
 def _regex(pattern: str) -> str:

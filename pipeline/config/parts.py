@@ -1,4 +1,4 @@
-"""The parts that a config names, built in or from plugins: whether they exist, and their columns."""
+"""The built-in and plugin parts that a config names: whether they exist, and their columns."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def mistakes(config: Config) -> Iterator[Mistake]:
 
 
 def with_columns(config: Config) -> Config:
-    """The config with one field for each column of an extractor, so that no reader needs the plugin."""
+    """One field for each column of an extractor, so that an export needs no plugin."""
     if not any(field.extractor for level in config.levels for field in level.fields):
         return config
     data = config.model_dump(exclude_defaults=True)

@@ -13,7 +13,13 @@ from pipeline.config.fields import Field, Repair
 from pipeline.config.levels import Ignore, Interaction
 from pipeline.scan import keywords
 
-_LINKS = 'a[href], area[href], frame[src], iframe[src], link[href]:not([rel*=style i], [rel*=icon i], [rel^=pre i]:not([rel=prev i]), [rel*=load i], [rel=manifest i], [rel=canonical i], [rel=shortlink i], [rel*=":"], [type]:not([type*=html i]))'
+_LINKS = (
+    "a[href], area[href], frame[src], iframe[src], "
+    # A <link> may lead to a page too, unless it loads a resource or names this page again.
+    "link[href]:not([rel*=style i], [rel*=icon i], [rel^=pre i]:not([rel=prev i]), [rel*=load i], "
+    "[rel*=fetch i], [rel=manifest i], [rel=canonical i], [rel=shortlink i], [rel=pingback i], "
+    '[rel*=":"], [type]:not([type*=html i]))'
+)
 
 
 class Keyword(Model):

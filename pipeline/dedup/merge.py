@@ -123,7 +123,7 @@ def _merged(records: list[Record], key: str | None, reason: str) -> Merged:
 
 
 def _fullness(record: Record) -> tuple[int, int, int]:
-    """More fields; then more words, as with a postcode; then a spelling that is not all capitals."""
+    """More fields; then more words, as with a postcode; then a spelling in mixed case."""
     texts = [as_text(value) for value in record.values.values()]
     words = sum(len(text.split()) for text in texts)
     return len(texts), words, -sum(text.isupper() or text.islower() for text in texts)

@@ -19,10 +19,14 @@ _MOST = 0.8  # of the prose, which the main content must hold
 # Nothing that a saved page holds may run, or load anything but its pictures.
 _PAGE = """<!doctype html>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src *; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src *; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
-<style>body {{ font: 18px/1.6 serif; max-width: 42em; margin: 3em auto; padding: 0 1em }} img {{ max-width: 100% }}</style>
+<style>
+  body {{ font: 18px/1.6 serif; max-width: 42em; margin: 3em auto; padding: 0 1em }}
+  img {{ max-width: 100% }}
+</style>
 {content}
 """
 

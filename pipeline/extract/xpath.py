@@ -14,7 +14,6 @@ from lxml import etree
 from parsel import Selector
 from selectolax.lexbor import LexborNode
 
-
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 

@@ -114,6 +114,11 @@ def test_json_escapes_and_decomposed_accents(saved, tmp_path):
     assert seed.vars == {"town": "Köln"}
 
 
+def test_null_is_absent_and_true_is_a_word(saved):
+    config = saved(GOOD.replace("02134", "true"), "site.cookies={consent: true, old: null}")
+    assert (config.fields["zip"].default, config.site.cookies) == ("true", {"consent": "true"})
+
+
 def test_overrides(saved):
     config = saved(
         GOOD,

@@ -65,7 +65,7 @@ class Performer:
     on_wait: Callable[[], None] = lambda: None  # called now and then while files are fetched
 
     def on_build(self, build_id: int) -> bool:
-        """Acts on a run's records, and adds what failed to its report. False if it was cut short."""
+        """Acts on a run's records, and adds what failed to its report. False if cut short."""
         with self.database.write() as connection:
             if runs.get(connection, self.run_id, lock=True).state == "finishing":
                 runs.change(connection, self.run_id, state="acting")

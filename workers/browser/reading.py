@@ -7,8 +7,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-import httpx
-
 from pipeline import patterns, templates, urls
 from pipeline.assemble.chains import AT_CAP
 from pipeline.assemble.crawled import LOGIN, Cause
@@ -18,22 +16,20 @@ from pipeline.extract.growing import Collector
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Extraction, Kind
 from pipeline.limits import LINKS_PER_PAGE
-from pipeline.urls import Target
 from pipeline.values import as_text
 from workers import login, outcomes, visit
 from workers.browser import steps
 from workers.browser.tab import Snapshot, Tab, parsed
+from workers.browser.traffic import Traffic
 from workers.fetch import policy
 from workers.fetch.client import Client, Reply
-from workers.fetch.pacer import Pacer
-from workers.jobs import Job, Outcome
+from workers.jobs import Outcome
 from workers.store.bodies import Body
 
 _PLACEHOLDER = re.compile(
     r"(?i)(loading\b.{0,30}|please wait|fetching.{0,20})(\.{3}|…)|loading|\.{3}|…|\{\{.*\}\}"
 )
 _FRUITLESS_SCROLLS = 100  # a page may grow for ever by something other than entries
-_RELOADS = 2  # a page may reload once to pick up a cookie, but not for ever
 # Milliseconds: how long the DOM must be still, and the longest timer that is waited for.
 _SETTLED, _AFTER_CLICK, _AFTER_SCROLL = (250, 2000), (100, 2000), (0, 500)
 
@@ -50,14 +46,11 @@ class Reading:
         self, own: visit.Visit, reply: Reply, tab: Tab, client: Client, stopping: asyncio.Event
     ) -> None:
         self.visit, self.job, self.context = own, own.job, own.context
-        self.reply, self.tab, self.client, self.stopping = reply, tab, client, stopping
+        self.reply, self.tab, self.stopping = reply, tab, stopping
         self.config = own.context.config
         self.patience = self.config.timeouts.wait_selector
         self.session = own.context.session.number
-        self._verdict: Outcome | None = None  # from a navigation that the page began
-        self._acting = False  # whether requests now are our own doing
-        self._paced: set[str] = set()  # the hosts that this step has already asked
-        self._reloads = 0
+        self.traffic = Traffic(own, tab.profile, client)
         self._failed: Outcome | None = None  # what the last failed request of the page's calls for
 
     async def run(self) -> Outcome:
@@ -78,7 +71,7 @@ class Reading:
         }
         reply = replace(reply, status=200, headers=headers)
         await self.tab.load(
-            self.job.target.url, reply, self, watch_data=acts and self.visit.pacer.is_spaced
+            self.job.target.url, reply, self.traffic, watch_data=acts and self.visit.pacer.is_spaced
         )
 
     async def _log_in(self) -> Outcome:
@@ -97,7 +90,7 @@ class Reading:
                 raise PageError(
                     "the login has left login.url's origin, and credentials go only there"
                 )
-            self._begin_step()
+            self.traffic.begin_step()
             await steps.take(self.tab, step, secrets.fill)
             snapshot = await self._settle(_AFTER_CLICK)
         snapshot = await self._settle(_SETTLED, account.success_selector)
@@ -113,7 +106,7 @@ class Reading:
         for index, step in enumerate(chosen):
             if index == 0:
                 await self._settle(_SETTLED)
-            self._begin_step()
+            self.traffic.begin_step()
             await steps.take(self.tab, step, lambda text: templates.fill(text, job.carry.vars))
             await self._settle(_AFTER_CLICK)
         snapshot = await self._settle(_SETTLED, level.wait_selector)
@@ -175,7 +168,7 @@ class Reading:
             at_cap = (
                 loads >= (paging.max_pages or loads + 1) or collector.notes.entries > LINKS_PER_PAGE
             )
-            self._begin_step()
+            self.traffic.begin_step()
             if scrolls:
                 snapshot = await self._scroll(again=is_end)
                 is_end = not snapshot.found
@@ -249,8 +242,8 @@ class Reading:
         snapshot = await self.tab.read(
             name, 2 * self.patience if name == "scroll" else self.patience, **arguments
         )
-        if self._verdict is not None:
-            raise Interrupted(self._verdict)
+        if self.traffic.verdict is not None:
+            raise Interrupted(self.traffic.verdict)
         for failure in snapshot.failures:
             if self.context.scope.allows(failure.url):
                 self._note_failure(failure.url, failure.status, failure.retry_after)
@@ -277,63 +270,9 @@ class Reading:
         failed = failed or policy.after_error(job, config.retry, "no reply")
         # A 404 is how many lists say that they have no more.
         if failed.cause != Cause.MISSING:
-            failed.reason = f"the page's request for {self.context.session.secrets.mask(url)[:200]} failed: {failed.reason}"
+            shown = self.context.session.secrets.mask(url)[:200]
+            failed.reason = f"the page's request for {shown} failed: {failed.reason}"
             self._failed = failed
-
-    def _begin_step(self) -> None:
-        self._acting, self._paced, self._reloads = True, set(), 0
-
-    # What follows is the tab's Traffic.
-
-    async def data(self, url: str) -> None:
-        """A click or a scroll that loads more counts as one request, like a page."""
-        if self._acting and urls.host(url) not in self._paced:
-            self._paced.add(urls.host(url))
-            await self.visit.pacer.turn()
-
-    async def document(self, target: Target, referer: str | None) -> Reply | None:
-        job, context = self.job, self.context
-        self._reloads += 1
-        is_reload = target.key == Target(job.target.url.partition("#")[0]).key
-        if self._verdict or self._reloads > (10 if self._acting else _RELOADS):
-            return None
-        try:
-            await self.tab.profile.pull_cookies()
-            if not (self._acting or is_reload or target.method != "GET" or job.level == LOGIN):
-                # A script's redirect goes through the queue, as a server's does.
-                masked = context.session.secrets.mask(target.url)
-                self._verdict = self._judged(job, Reply(302, {"location": masked}))
-                return None
-            here = replace(job, progress=replace(job.progress, hop=target))
-            if job.level != LOGIN and not context.scope.allows(target.url):
-                return None
-            if refused := visit.refusal(here, context):
-                self._verdict = replace(refused, job=job)
-                return None
-            await asyncio.sleep(self.visit.pacer.held_for())
-            reply = await self.client.fetch(
-                context.session, target, self.visit.pacer, {"referer": referer} if referer else None
-            )
-            await self.tab.profile.push_cookies()
-        except httpx.RequestError as error:
-            self._verdict = policy.after_error(job, self.config.retry, str(error))
-            return None
-        except PageError as error:
-            self._verdict = outcomes.unreadable(job, error)
-            return None
-        if reply.status >= 400:
-            self._verdict = self._judged(job, reply)
-            return None
-        return reply
-
-    def _judged(self, job: Job, reply: Reply) -> Outcome | None:
-        return outcomes.judge(job, self.context, reply, self.session)
-
-    async def relay(self, target: Target) -> Reply | None:
-        try:
-            return await self.client.fetch(self.context.session, target, Pacer())
-        except (httpx.RequestError, PageError):
-            return None
 
 
 def _has_placeholder(found: Extraction) -> bool:

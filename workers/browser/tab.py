@@ -12,7 +12,7 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
 
@@ -22,6 +22,7 @@ from pipeline.extract import css
 from pipeline.limits import BODY_BYTES
 from pipeline.urls import Target
 from workers.browser.chromium import CALL_SECONDS, Profile, quietly
+from workers.browser.traffic import Traffic
 from workers.fetch.client import Reply
 from workers.fetch.compression import TOO_LARGE
 
@@ -45,18 +46,6 @@ class Snapshot:
     found: bool  # what was waited for; after a scroll, whether there was room to move
     busy: bool
     failures: list[Failure]
-
-
-class Traffic(Protocol):
-    """Decides on the requests that a page makes while it is being read."""
-
-    async def document(self, target: Target, referer: str | None) -> Reply | None:
-        """The reply to a navigation that the page began; None to keep the page where it is."""
-
-    async def data(self, url: str) -> None:
-        """Returns when the request may be sent."""
-
-    async def relay(self, target: Target) -> Reply | None: ...
 
 
 def parsed(selector: str) -> list[dict[str, Any]]:

@@ -34,7 +34,8 @@ def insert(
         source = f"{_unnest(connection, table, names)} AS given ({_quoted(names)})"
         numbered = f"SELECT nextval('{table.name}_id_seq'), * FROM {source}"
         statement = (
-            f'INSERT INTO "{table.name}" (id, {_quoted(names)}) SELECT * FROM ({numbered}) AS numbered '
+            f'INSERT INTO "{table.name}" (id, {_quoted(names)}) '
+            f"SELECT * FROM ({numbered}) AS numbered "
             f"ORDER BY {_quoted(key.split())}, 1 ON CONFLICT DO NOTHING"
         )
         connection.exec_driver_sql(statement, _arrays(rows))

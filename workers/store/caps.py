@@ -32,7 +32,7 @@ class Caps:
             self._most_per_start = None
         self._before: Counter[int | None] = Counter()
         if self._most or self._most_per_start:
-            # A scan's cap counts the pages of its report, so a dead link or a redirect takes no room.
+            # A scan's cap counts the pages of its report, so dead links and redirects are free.
             counts = (
                 pages.c.cause.is_(None)
                 if self._scan

@@ -308,14 +308,7 @@ class _Claimer:
         given = {"run": lane.run_id, "lane": lane.id, "below": below, "now": self.now}
         given |= {"crashes_under": crashes, "most": most, "lease": lease_id}
         found = sorted(self.connection.execute(_TAKE, given), key=lambda row: (-row[1], row[0]))
-        jobs = [
-            Job(
-                *(page_id, lane.run_id, lane.id, lease_id, level, key, load_request(url, request)),
-                *(chain, number, depth, crashed, _carry(carry), Progress.load(progress)),
-            )
-            for page_id, level, key, url, request, chain, number, depth, crashed, carry, progress in found
-        ]
-
+        jobs = [_job(lane, lease_id, row) for row in found]
         run = self.runs[lane.run_id]
         if run.source_id is not None and jobs:
             reuse.attach(self.connection, run, jobs)
@@ -360,3 +353,11 @@ class _Claimer:
         bulk.update(self.connection, tables.leases, "permits wanted", "id", changed)
         due = [(due_at, lane_id) for lane_id, due_at in sorted(self.due.items())]
         bulk.update(self.connection, lanes, "due_at", "id", due)
+
+
+def _job(lane: Row[Any], lease_id: int, row: Any) -> Job:
+    page_id, level, key, url, request, chain, number, depth, crashes, carry, progress = row
+    return Job(
+        *(page_id, lane.run_id, lane.id, lease_id, level, key, load_request(url, request)),
+        *(chain, number, depth, crashes, _carry(carry), Progress.load(progress)),
+    )

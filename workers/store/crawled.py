@@ -130,7 +130,7 @@ def counts(connection: Connection, run_id: int) -> dict[int, Pages]:
 
 
 def troubled(connection: Connection, run_id: int) -> Iterator[Any]:
-    """The pages that have a problem or are unfinished, each with the first page that links to it."""
+    """The pages that have a problem or are unfinished, each with its first parent."""
     source = pages.alias("source")
     is_troubled = pages.c.cause.is_not(None) | (pages.c.state != "done")
     own: Select[Any] = select(

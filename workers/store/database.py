@@ -90,7 +90,8 @@ def _sqlite(path: str) -> Engine:
         # latest ones, whole. Their pages are then fetched again.
         connection.executescript(
             "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000; PRAGMA secure_delete = FAST"
+            "PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -8000;"
+            " PRAGMA secure_delete = FAST"
         )
 
     return engine

@@ -86,6 +86,7 @@ def end_replay(connection: Connection, run: Run, config: Config) -> bool:
             parked.filter_by(level=level).values(state="pending")
         ).rowcount
     if missing:
-        reason = f"The config leads to {count(missing, 'page')} never fetched; `start` fetches only those."
+        left = count(missing, "page")
+        reason = f"The config leads to {left} never fetched; `start` fetches only those."
         runs.pause(connection, run.id, reason)
     return bool(missing)

@@ -34,7 +34,7 @@ def _revision(connection: Connection) -> str | None:
 
 
 def _create(connection: Connection) -> None:
-    """What the migrations would make, as a test checks, without the time that Alembic takes to load."""
+    """What the migrations would make, as a test checks, without waiting for Alembic to load."""
     tables.metadata.create_all(connection, checkfirst=False)
     connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
     connection.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{tables.REVISION}')")
