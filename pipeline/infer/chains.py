@@ -1,0 +1,195 @@
+"""Works out a level's pagination, and tries it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pipeline import urls
+from pipeline.infer import pagers, selectors, vocabulary
+from pipeline.infer.furniture import Zone
+from pipeline.infer.plan import Setting
+from pipeline.infer.sample import Sample, Source, key_of
+from pipeline.infer.selectors import Candidate
+from pipeline.infer.targeting import links_found
+
+Entries = Callable[[Sample], set[str]]  # what a page lists
+_ENDLESS = re.compile(r"infinite|endless|IntersectionObserver|['\"]scroll['\"]|onscroll", re.I)
+_FULL_SCREEN = 8  # a list that grows starts with at least this many entries
+# A URL with no more than this in it fits every chain of the level, not only the sampled one.
+_GENERAL = re.compile(
+    rf"(?:\.\./)*(?:(?:{vocabulary.PAGE_WORD})[-_/]?)?\$\{{page\}}(?:/|/index\.\w+|\.\w+)?", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    setting: Setting
+    later: list[Sample] = field(default_factory=list)  # the second pages that were read
+    needs_browser: bool = False
+
+
+def pagination(
+    pages: Sequence[Sample], level: dict[str, Any], entries: Entries, source: Source, *, sole: bool
+) -> Chain | None:
+    """`level` has the level's selectors, and `sole` says that it has one chain only."""
+    return _linked(pages, entries, source, sole) or _scripted(pages, level, entries, source)
+
+
+def _linked(pages: Sequence[Sample], entries: Entries, source: Source, sole: bool) -> Chain | None:
+    found = {page: pagers.next_link(page.document) for page in pages}
+    first, link = next(((p, k) for p, k in found.items() if k), (None, None))
+    if first is None or link is None:
+        return None
+    second = source.get(link.url, rendered=first.is_rendered)
+    doubt = "" if second else "the second page could not be read, so this is untried"
+    if second is not None:
+        if not entries(second) - entries(first):
+            return None
+        found[second] = pagers.next_link(second.document)
+    later = [second] if second else []
+    if not link.is_marked and (pattern := _pattern(first, link.url, found.get(second or first))):
+        if sole or "param" in pattern or _GENERAL.fullmatch(pattern["url"]):
+            note = "The pager has numbers only and may skip some, so pages are counted up"
+            return Chain(Setting({"type": "page_number", **pattern}, note, doubt), later)
+    selector, faults = _next_selector(found) if link.is_marked else _numbers_selector(found)
+    if faults >= 1:
+        doubt = "on some sample pages it misses the next link, or matches another"
+    note = f"Leads to {link.url}"
+    return Chain(Setting({"type": "next_page", "selector": selector}, note, doubt), later)
+
+
+def _next_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str, float]:
+    def faults(selector: str) -> float:
+        count = 0.0
+        for page, link in found.items():
+            keys = {own.key for own in links_found(page, selector)}
+            wanted = {key_of(link.url)} if link else set()
+            count += 2 * len(wanted - keys) + bool(keys - wanted)
+        # A next link's place changes with the number of pages before it.
+        return count + 1.5 * (":nth-" in selector)
+
+    options = [
+        option
+        for page, link in found.items()
+        if link and link.is_marked
+        for option in _control_options(page, link.node)
+    ]
+    best, count = selectors.best(options, faults)
+    return best.selector, count
+
+
+def _numbers_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str, float]:
+    """All of the pager's numbers: a crawl reads each page once, and finds further numbers there."""
+    rows = {page: row for page in found if (row := pagers.numbered(page.document))}
+
+    def faults(selector: str) -> float:
+        count = 0.0
+        for page in found:
+            keys = {own.key for own in links_found(page, selector)}
+            row = rows.get(page)
+            wanted = {key_of(url) for _, url in row.links.values()} - {page.key} if row else set()
+            count += len(wanted - keys) + 0.3 * len(keys - wanted)
+        return count
+
+    options = [
+        option
+        for page, link in found.items()
+        if link
+        for option in selectors.candidates(page, link.node)
+    ]
+    best, count = selectors.best(options, faults)
+    return best.selector, count
+
+
+def _control_options(page: Sample, node: LexborNode) -> list[Candidate]:
+    options = selectors.candidates(page, node, extra=selectors.by_wording(node))
+    # One sample cannot show that a name such as `page-link` fits the previous link as well.
+    is_telling = re.compile(r"next|more|older|forward|right|:contains|\^=|alt=", re.IGNORECASE)
+    return [
+        Candidate(o.cost + 3 * (not is_telling.search(o.selector)), o.selector) for o in options
+    ]
+
+
+def _pattern(page: Sample, second: str, third: pagers.NextLink | None) -> dict[str, Any] | None:
+    """The second page's URL as a template, with the numbers that it takes."""
+    row = pagers.numbered(page.document)
+    others = [
+        url
+        for number, (_, url) in (row.links if row else {}).items()
+        if row and number == row.current + 2
+    ]
+    others += [third.url] if third and third.url != second else []
+    parts = re.split(r"(\d+)", second := urls.display(second))
+    beyond = re.split(r"(\d+)", urls.display(others[0])) if others else None
+    if beyond is None or beyond[::2] != parts[::2]:
+        moving = [i for i in range(3, len(parts), 2) if parts[i] == "2"][-1:] if not others else []
+    else:
+        moving = [i for i in range(1, len(parts), 2) if parts[i] != beyond[i]]
+    if len(moving) != 1:
+        return None
+    at = moving[0]
+    start = int(parts[at])
+    step = int(beyond[at]) - start if beyond else 1
+    if step < 1 or parts[at] != str(start):
+        return None
+    counting = ({"start": start} if start != 2 else {}) | ({"step": step} if step != 1 else {})
+    before, after = "".join(parts[:at]), "".join(parts[at + 1 :])
+    if name := re.search(r"[?&]([\w.-]+)=$", before):
+        if key_of(urls.with_query(page.url, f"{name[1]}={start}")) == key_of(second):
+            return {"param": name[1], **counting}
+    return {"url": _relative(page.url, f"{before}${{page}}{after}"), **counting}
+
+
+def _relative(base: str, template: str) -> str:
+    folder = base.partition("?")[0].rpartition("/")[0]
+    for up in range(2):
+        if template.startswith(f"{folder}/") and folder.count("/") >= 2:
+            return "../" * up + template[len(folder) + 1 :]
+        folder = folder.rpartition("/")[0]
+    return template
+
+
+def _scripted(
+    pages: Sequence[Sample], level: dict[str, Any], entries: Entries, source: Source
+) -> Chain | None:
+    fullest = sorted(pages, key=lambda page: -len(entries(page)))
+    untried = None
+    for page in fullest:
+        found = [b for b in pagers.buttons(page.document) if page.zones.of(b[1]) != Zone.ASIDE]
+        for kind, node in found[-1:]:
+            best, _ = selectors.best(
+                _control_options(page, node),
+                lambda s: _button_faults(page, node, s),  # noqa: B023
+            )
+            spec = {"type": kind, "selector": best.selector}
+            is_next = kind == "next_page"
+            if source.grows(page.url, level | {"pagination": spec}):
+                return Chain(Setting(spec, "Tried: a click brings more entries"), [], is_next)
+            untried = untried or f"the button {best.selector!r} brought no new entries when tried"
+        if found:
+            break
+    page = fullest[0]
+    if len(entries(page)) >= _FULL_SCREEN and (page.is_rendered or _may_scroll(page)):
+        spec = {"type": "infinite_scroll"}
+        if source.grows(page.url, level | {"pagination": spec}):
+            return Chain(Setting(spec, "Tried: scrolling brings more entries"))
+    return Chain(Setting({"type": "none"}, doubt=untried)) if untried else None
+
+
+def _button_faults(page: Sample, node: LexborNode, selector: str) -> float:
+    found = page.document.select(selector)
+    return 2 * all(n.mem_id != node.mem_id for n in found) + any(n.html != node.html for n in found)
+
+
+def _may_scroll(page: Sample) -> bool:
+    scripts = (node.text() for node in page.document.tree.css("script:not([src])"))
+    marked = "[class*=infinite i], [id*=infinite i], [data-infinite-scroll], script[src*=infinite]"
+    return page.document.tree.css_first(marked) is not None or any(
+        _ENDLESS.search(code) and re.search(r"fetch\(|XMLHttpRequest|\$\.(?:get|ajax|post)", code)
+        for code in scripts
+    )

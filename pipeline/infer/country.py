@@ -1,0 +1,40 @@
+"""The country of a site whose domain does not tell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import phonenumbers
+
+from pipeline.config.site import country_of
+from pipeline.infer.sample import Sample
+
+_LANGUAGES = {"ja": "JP", "ko": "KR", "zh": "CN", "cs": "CZ", "da": "DK", "sv": "SE", "el": "GR"}
+_LANGUAGES |= {"uk": "UA", "vi": "VN", "he": "IL", "nb": "NO", "fa": "IR", "et": "EE", "sl": "SI"}
+_LANGUAGES |= {
+    code: code.upper() for code in "de fr it es pt nl pl ru tr fi hu ro bg hr sk".split()
+}
+
+
+def other_country(page: Sample, phones: Sequence[str]) -> str | None:
+    """None if the default suits the page's language and its phone numbers."""
+    default = country_of(page.url)
+    if default != "US":
+        return None
+    language, _, region = (page.document.root.attributes.get("lang") or "").partition("-")
+    stated = region.upper() or _LANGUAGES.get(language.lower(), "")
+    codes = re.findall(r"(?:tel:|>\s*)(\+\d[\d ()-]{8,})", page.page.text)[:3]
+    options = [stated, default, *(_region(number) for number in (*phones, *codes))]
+    known = [option for option in options if option in phonenumbers.SUPPORTED_REGIONS]
+    best = max(known, key=lambda option: sum(_region(n, option) == option for n in phones))
+    return None if best == default else best
+
+
+def _region(number: str, country: str | None = None) -> str:
+    try:
+        parsed = phonenumbers.parse(number, country)
+    except phonenumbers.NumberParseException:
+        return ""
+    is_valid = phonenumbers.is_valid_number(parsed)
+    return (is_valid and phonenumbers.region_code_for_number(parsed)) or ""

@@ -1,0 +1,167 @@
+"""The things that become records: whole pages, or the cards and rows of a listing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.config.models import Field
+from pipeline.extract import text
+from pipeline.infer import facts, links
+from pipeline.infer.furniture import Zone
+from pipeline.infer.lists import find_lists
+from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, repeated, spread
+from pipeline.values import as_text
+
+CONTACTS = ("phone", "email", "address")
+_JUDGED = 12  # cards, to tell what a list holds
+_TITLES = ", ".join(HEADINGS)
+
+
+@dataclass(eq=False)
+class Entry:
+    page: Sample
+    scope: LexborNode | None = None  # None: the whole page
+    foreign: set[int] = field(default_factory=set)  # the cards of other entries within it
+
+    @property
+    def root(self) -> LexborNode:
+        return self.scope or self.page.document.root
+
+    @cached_property
+    def parts(self) -> list[tuple[LexborNode, str]]:
+        """Its elements, each with its own text."""
+        zones = self.page.zones
+        return [
+            (node, text.own_text(node))
+            for node in elements(self.root)
+            if self.scope is not None
+            or (
+                zones.of(node) != Zone.TRAIL
+                and not (self.foreign and is_within(node, self.foreign))
+            )
+        ]
+
+    def read(self, spec: dict[str, Any]) -> str:
+        """What a crawl would read here for the field."""
+        return as_text(self.page.reader.read(Field.model_validate(spec), self.scope))
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Entries that play the same part, on one or more sibling pages."""
+
+    entries: list[Entry]
+
+    @cached_property
+    def parts(self) -> list[tuple[Sample, LexborNode]]:
+        return [(entry.page, entry.root) for entry in self.entries]
+
+    @cached_property
+    def has_facts(self) -> bool:
+        """Whether most have a contact, a website or a price of their own."""
+        judged = spread(self.entries)[:_JUDGED]
+        roles = (*CONTACTS, "website", "price")
+        found = [recognised(judged, role, least=2 - (role != "address")) for role in roles]
+        return sum(any(own) for own in zip(*found, strict=True)) > len(judged) / 2
+
+    @cached_property
+    def is_structured(self) -> bool:
+        """Whether most have a title and more, as an entry has and a paragraph has not."""
+        judged = spread(self.entries)[:_JUDGED]
+        titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
+        is_rich = [
+            sum(bool(own) for _, own in entry.parts) >= 2 and len(title) < 120 and "?" not in title
+            for entry, title in zip(judged, titles, strict=True)
+        ]
+        return sum(is_rich) > 0.7 * len(judged)
+
+    @cached_property
+    def weight(self) -> float:
+        size = sum(min(len(entry.root.text(strip=True)), 300) for entry in self.entries)
+        judged = spread(self.entries)[:_JUDGED]
+        # A row of a grid, or a section of a list, holds several entries.
+        single = sum(not _holds_several(entry.root) for entry in judged) / len(judged)
+        return size * (0.1 + single) * (3 if self.has_facts else 1)
+
+
+def pages_as_entries(pages: Sequence[Sample]) -> list[Entry]:
+    """Each without its boxes of related entries."""
+    related = [way for way in links.ways(pages) if way.is_beside and way.most > 1]
+    cards = [(link.page, card) for way in related for link, card in way.cards]
+    return [
+        Entry(page, None, {card.mem_id for owner, card in cards if owner is page}) for page in pages
+    ]
+
+
+def cards_on(pages: Sequence[Sample]) -> list[Cards]:
+    """The lists of the pages' content, the likeliest to hold records first."""
+    kinds: dict[str, list[Entry]] = defaultdict(list)
+    tags = set()
+    for page in pages:
+        for run in find_lists(page.document, fewest=2):
+            if not run.is_navigation:
+                kinds.setdefault(page.path(run.items[len(run.items) // 2]), [])
+                tags.add(run.items[0].tag or "")
+    for page in pages:
+        for node in elements(page.document.root):
+            if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
+                kinds[path].append(Entry(page, node))
+    found = [Cards(entries) for entries in kinds.values() if _differ(entries, pages)]
+    found = sorted(found, key=lambda cards: -len(cards.entries))[:40]
+    return sorted((c for c in found if c.is_structured), key=lambda cards: -cards.weight)
+
+
+def recognised(entries: Sequence[Entry], role: str, least: float = 0.1) -> list[LexborNode | None]:
+    """In each entry, the element that best fits the role and is not the site's own."""
+    recognise = facts.RECOGNISERS[role]
+    found = [
+        [
+            (score - 0.6 * entry.page.zones.of(node), node, _shown(node))
+            for node, own in entry.parts
+            if (score := recognise(entry.page, node, own)) >= least
+        ]
+        for entry in entries
+    ]
+    # Many cards may have one price, but a page that repeats another's is showing the template.
+    is_card = bool(entries) and entries[0].scope is not None
+    constant = repeated([[shown for *_, shown in own] for own in found])
+    constant = set() if role == "price" and is_card else constant
+    chosen = [
+        max((c for c in own if c[2] not in constant), key=lambda c: c[0], default=None)
+        for own in found
+    ]
+    return [choice[1] if choice else None for choice in chosen]
+
+
+def _shown(node: LexborNode) -> str:
+    return node.attributes.get("href") or text.text(node)
+
+
+def _is_entry(node: LexborNode) -> bool:
+    is_heading_row = node.tag == "tr" and node.css_first("td") is None
+    return bool(node.text(strip=True)) and not is_heading_row and node.css_first("h1") is None
+
+
+def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:
+    """The rows of a record's own table start with the same labels on every page."""
+    titles: dict[Sample, list[str]] = {page: [] for page in pages}
+    for entry in entries:
+        titles[entry.page] += text.lines(entry.root)[:1]
+    if max(map(len, titles.values())) < 2:
+        return False
+    constant = repeated(list(titles.values()))
+    every = [title for own in titles.values() for title in own]
+    is_labels = len(set(every)) > 2 * len(every) / (len(pages) + 2)
+    return not is_labels or sum(title in constant for title in every) <= len(every) / 2
+
+
+def _holds_several(node: LexborNode) -> bool:
+    titles = node.css(_TITLES)
+    kinds = [(title.tag, title.attributes.get("class")) for title in titles]
+    return len(node.css("tr")) > 3 or any(kinds.count(kind) > 1 for kind in kinds[:2])

@@ -1,0 +1,176 @@
+"""Recognises a phone, an address or a price by its looks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from selectolax.lexbor import LexborNode
+
+from pipeline import urls
+from pipeline.extract import text
+from pipeline.infer import vocabulary
+from pipeline.infer.furniture import names, words
+from pipeline.infer.sample import HEADINGS, Sample, plain
+
+# These two are written into configs, for a value that shares its element with other text.
+PHONE = r"\+?\(?\d[\d ()./-]{6,}\d"
+EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+_NOT_A_PHONE = re.compile(
+    r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d"
+    r"|\d{5}-\d{4}|\d+\.\d+|\d\d?\.\d\d ?- ?\d\d?\.\d\d"
+)
+_STREET = re.compile(
+    r"\d[\w/-]*,? (?:[\w.'’-]+ ){0,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane"
+    r"|way|hwy|highway|pkwy|parkway|ct|court|pl|place|plaza|sq|square|terrace|close|crescent|circle"
+    r"|trail|pike|row|broadway)\b|\bp\.? ?o\.? box \d"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|plein|gatan|vägen|vej|veien|katu) ?\d"
+    r"|\d,? (?:rue|avenue|boulevard|chemin|route|place|impasse|quai)\b"
+    r"|\b(?:calle|avenida|avda|carrer|rua|via|viale|piazza|corso|ul|ulica|jalan|jl|ул|улица|проспект)"
+    r"\b[. ][^\d]{2,40}\d|\d丁目|[路街道]\d+[号號]",
+    re.IGNORECASE,
+)
+_POSTCODE = re.compile(
+    r"\b[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
+    r"|(?:^|, )(?:\d{5}|\d\d-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][a-zà-ÿ]|\b[A-Z]{2,3} \d{4}$|〒"
+)
+_CURRENCY = r"[$€£¥₹₽₺₫₩]|\b(?:USD|EUR|GBP|CHF|BYN|kr|zł|Kč|Rs|Rp|руб|грн)\b\.?"
+_PRICE = re.compile(rf"(?:{_CURRENCY}) ?\d[\d.,]*|\d[\d., ]* ?(?:{_CURRENCY})")
+_ELSEWHERE = re.compile(
+    r"(?:^|\.)(?:facebook|fb|twitter|x|instagram|linkedin|youtube|youtu|pinterest|tiktok|whatsapp|wa"
+    r"|t|vk|reddit|google|goo|apple|bing|waze|openstreetmap|yelp|tripadvisor|addthis|addtoany)"
+    r"\.(?:com?\.)?\w+$"
+)
+_LONGEST_ADDRESS, _SHORTEST_DESCRIPTION = 200, 40
+
+
+def has_phone(value: str) -> bool:
+    return any(
+        7 <= sum(map(str.isdigit, run)) <= 26 and not _NOT_A_PHONE.fullmatch(run)
+        for run in re.findall(PHONE, value)
+    )
+
+
+def is_external(page: Sample, url: str) -> bool:
+    """A copy of a site on another host still links to the original, which is no one's website."""
+    own = page.document.tree.css_first("link[rel=canonical][href]")
+    home = page.document.resolve(own.attributes["href"] or "") if own is not None else None
+    return not page.scope.allows(url) and not (home and urls.host(home) == urls.host(url))
+
+
+def is_plausible(role: str, page: Sample, value: str) -> bool:
+    """Whether a field of this role could have the value."""
+    if role == "phone":
+        return has_phone(value) and len(value) < 80
+    if role == "email":
+        return bool(re.search(EMAIL, value))
+    if role == "website":
+        url = urls.absolute(value if "//" in value else f"https://{value}")
+        return bool(url and "." in urls.hostname(url) and is_external(page, url))
+    if role == "price":
+        return bool(re.search(r"\d", value)) and len(value) < 60
+    if role == "address":
+        return len(value) <= 2 * _LONGEST_ADDRESS and not re.fullmatch(rf"{PHONE}|{EMAIL}", value)
+    return role != "name" or len(value) <= 200
+
+
+def is_named(role: str, node: LexborNode) -> bool:
+    named = f"{names(node)} {node.attributes.get('itemprop') or ''}"
+    return not vocabulary.CLASS_WORDS[role].isdisjoint(words(named))
+
+
+def _phone(page: Sample, node: LexborNode, own: str) -> float:
+    if _href(node).startswith("tel:"):
+        return 4
+    if not has_phone(own) or re.search(r"(?i)fax|isbn|sku", f"{own[:8]} {names(node)}"):
+        return 0
+    is_announced = vocabulary.LABELS["phone"].match(plain(own)) or is_named("phone", node)
+    rest = re.sub(PHONE, "", own)
+    is_alone = len(rest) < 12 and sum(map(str.isdigit, own)) >= 9
+    is_spelt = bool(re.search(r"\(\d{2,5}\) ?\d|\+\d|\d{3}[-.]\d{3}[-.]\d{4}", own))
+    return (2 * bool(is_announced) + is_alone + is_spelt) * (len(own) < _LONGEST_ADDRESS)
+
+
+def _email(page: Sample, node: LexborNode, own: str) -> float:
+    if re.match(r"mailto:[^?]", _href(node)):
+        return 4
+    return 2 if len(own) < _LONGEST_ADDRESS and re.search(EMAIL, own) else 0
+
+
+def _website(page: Sample, node: LexborNode, own: str) -> float:
+    if node.tag != "a":
+        return 2 if re.fullmatch(r"(?:https?://|www\.)\S+", own) and not _is_in_link(node) else 0
+    url = page.document.resolve(_href(node)) if "//" in _href(node)[:8] else None
+    if url is None or not is_external(page, url):
+        return 0
+    shown = text.text(node) or node.attributes.get("title") or ""
+    host = urls.hostname(url).removeprefix("www.")
+    if vocabulary.LABELS["website"].fullmatch(plain(shown)) or is_named("website", node):
+        return 4
+    if _ELSEWHERE.search(host):
+        return 0
+    return 1 + 2 * (host in shown.lower()) + bool(re.search(r"(?i)visit|website", shown))
+
+
+def _address(page: Sample, node: LexborNode, own: str) -> float:
+    is_marked = node.tag == "address" or is_named("address", node)
+    shown = text.text(node) if is_marked else own
+    if not 8 <= len(shown) <= _LONGEST_ADDRESS or node.tag in HEADINGS[:2] or "@" in shown[:30]:
+        return 0
+    # A sentence may mention a street.
+    if not is_marked and len(re.findall(r"\b[a-z]{3,}\b", shown)) > 6:
+        return 0
+    return 3 * is_marked + 2 * bool(_STREET.search(shown)) + 1.5 * bool(_POSTCODE.search(shown))
+
+
+def _price(page: Sample, node: LexborNode, own: str) -> float:
+    if not own or len(shown := text.text(node)) > 30 or not _PRICE.search(shown):
+        return 0
+    near = [node, *([node.parent] if node.parent is not None else [])]
+    near += [near[-1].parent] if near[-1].parent is not None else []
+    if any(step.tag in ("del", "s", "strike") for step in near):
+        return 0
+    return bool(_PRICE.fullmatch(shown)) + 2 * any(is_named("price", step) for step in near)
+
+
+def _description(page: Sample, node: LexborNode, own: str) -> float:
+    is_marked = node.tag in ("div", "p", "section", "span", "td") and is_named("description", node)
+    if node.tag in HEADINGS or not (is_marked or len(own) >= _SHORTEST_DESCRIPTION):
+        return 0
+    shown = text.text(node)
+    if len(shown) < _SHORTEST_DESCRIPTION / 2 or _address(page, node, own) >= 2:
+        return 0
+    return is_marked * (node.css_first("h1") is None) + min(len(shown), 300) / 300
+
+
+# How surely an element, with its own text, holds a value of each role. Zero: it does not.
+RECOGNISERS: dict[str, Callable[[Sample, LexborNode, str], float]] = {
+    "address": _address,
+    "phone": _phone,
+    "email": _email,
+    "website": _website,
+    "price": _price,
+    "description": _description,
+}
+
+
+def whole_address(node: LexborNode, scope: LexborNode) -> LexborNode:
+    """The element that holds the town as well as the street."""
+    while (parent := node.parent) is not None and parent.mem_id != scope.mem_id:
+        part, whole = text.text(node), text.text(parent)
+        rest = whole.replace(part, "").strip(" ,")
+        if len(whole) > _LONGEST_ADDRESS or parent.css_first(", ".join(HEADINGS)) is not None:
+            break
+        adds = any(p.search(rest) and not p.search(part) for p in (_POSTCODE, _STREET))
+        if not adds or has_phone(rest):
+            break
+        node = parent
+    return node
+
+
+def _href(node: LexborNode) -> str:
+    return (node.attributes.get("href") or "").strip() if node.tag == "a" else ""
+
+
+def _is_in_link(node: LexborNode) -> bool:
+    return node.parent is not None and node.parent.tag == "a"

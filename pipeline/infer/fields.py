@@ -1,0 +1,196 @@
+"""Works out the fields of entries: from structured data, from labels, and from what varies."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors
+from pipeline.infer import facts, labels, subjects
+from pipeline.infer.entries import Entry, recognised
+from pipeline.infer.furniture import Zone, words
+from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
+from pipeline.infer.sample import HEADINGS, plain, repeated
+
+ROLES = ("name", "address", "phone", "email", "website", "price", "description")
+_STRUCTURED = {
+    "name": ["name"],
+    "address": ["address", "location.address"],
+    "phone": ["telephone"],
+    "email": ["email"],
+    "website": ["url", "sameAs"],
+    "price": ["offers.price", "offers[0].price"],
+    "description": ["description"],
+}
+_MORE_STRUCTURED = {
+    "sku": "sku",
+    "brand": "brand",
+    "job_title": "jobTitle",
+    "start_date": "startDate",
+    "rating": "aggregateRating.ratingValue",
+    "latitude": "geo.latitude",
+    "longitude": "geo.longitude",
+}
+_BEFORE_CONTACT = r"(?is)^(.+?)\s*(?:\n(?:tel|phone|fax|e-?mail|[+(]?\d[\d ()./-]{8}|\S+@|www\.)|$)"
+_MOST_FIELDS, _MOST_UNNAMED = 30, 6
+_VAGUE = {"text", "value", "item", "content", "link", "inner", "body", "entry", "card", "field"}
+
+
+def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
+    named = labels.labels_of(entries)
+    found = [field for role in ROLES if (field := standard(role, entries, named))]
+    if entries[0].scope is None and any(subjects.subject(entry.page) for entry in entries):
+        specs = ({"name": name, "structured": path} for name, path in _MORE_STRUCTURED.items())
+        _add(found, (Proposal.tried(spec, entries) for spec in specs))
+    specs = ({"name": labels.column_name(label), "label": label} for label in named)
+    _add(found, (Proposal.tried(spec, entries) for spec in specs if spec["name"] not in ROLES))
+    _add(found, _varying(entries, found))
+    return found[:_MOST_FIELDS]
+
+
+def standard(role: str, entries: Sequence[Entry], named: Sequence[str]) -> Proposal | None:
+    """Of the ways that give the most, the one that depends least on the page's layout."""
+    sound = [p for p in ways_to_read(role, entries, named) if _is_sound(role, p, entries)]
+    if role == "name":
+        sound = [p for p in sound if p.filled >= max(other.filled for other in sound)]
+    most = max((proposal.variety for proposal in sound), default=0)
+    return next((proposal for proposal in sound if proposal.variety >= 0.85 * most), None)
+
+
+def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> Iterator[Proposal]:
+    typed: Spec = {"type": "price"} if role == "price" else {}
+    if any(entry.scope is not None or subjects.subject(entry.page) for entry in entries):
+        for path in _STRUCTURED[role]:
+            yield Proposal.tried({"name": role, "structured": path, **typed}, entries)
+    if own := [label for label in named if labels.role_of(label) == role]:
+        is_heading = role == "name" and entries[0].root.tag != "tr"
+        # On a page, "Name" and "Company" often label a contact person or an employer.
+        if not is_heading or not any(
+            entry.root.css_first(", ".join(HEADINGS)) for entry in entries
+        ):
+            label = own[0] if role == "name" or len(own) == 1 else own
+            yield Proposal.tried({"name": role, "label": label, **typed}, entries)
+    targets = _titles(entries) if role == "name" else recognised(entries, role)
+    if role == "address":
+        pairs = zip(targets, entries, strict=True)
+        targets = [target and facts.whole_address(target, entry.root) for target, entry in pairs]
+    if role in ("description", "name"):
+        targets = consistent(entries, targets)
+    is_sure = any(recognised(entries, role, least=3)) if role in facts.RECOGNISERS else True
+    if is_sure or sum(target is not None for target in targets) >= len(entries) / 2:
+        if found := pointing_at(role, entries, targets, **typed, **_reading(role, targets)):
+            yield found
+
+
+def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
+    """What it takes to get the value alone out of its element."""
+    nodes = [target for target in targets if target is not None]
+    if role == "website":
+        return {"attribute": "href"} if all(node.tag == "a" for node in nodes) else {}
+    shown = [text.text(node) for node in nodes if node.tag != "a"]
+    if role == "phone" and any(len(re.sub(facts.PHONE, "", value)) > 20 for value in shown):
+        return {"regex": facts.PHONE}
+    if role == "email" and not all(re.fullmatch(facts.EMAIL, value) for value in shown):
+        return {"regex": facts.EMAIL}
+    if role == "address":
+        later = [line for node in nodes for line in text.lines(node)[1:]]
+        if any(facts.has_phone(line) or "@" in line for line in later):
+            return {"regex": _BEFORE_CONTACT}
+        if any(re.match(r"[^\w#(]", value) for value in shown):
+            return {"regex": r"(?s)\w.*"}  # after a pin or another picture
+    return {}
+
+
+def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
+    pairs = [pair for pair in zip(entries, proposal.values, strict=True) if pair[1]]
+    if not pairs or (proposal.is_constant and role != "price"):
+        return False
+    if "structured" in proposal.spec and role == "name" and entries[0].scope is None:
+        subjects_ = [(subjects.subject(entry.page) or {}).get("name") for entry, _ in pairs]
+        if any(plain(str(s)) != plain(v) for s, (_, v) in zip(subjects_, pairs, strict=True)):
+            return False
+    fitting = sum(facts.is_plausible(role, entry.page, value) for entry, value in pairs)
+    return fitting >= (1 if "structured" in proposal.spec else 0.75) * len(pairs)
+
+
+def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
+    constant = repeated([[own for _, own in entry.parts] for entry in entries])
+    found = []
+    for entry in entries:
+        scored = [
+            (_title_score(entry, node, shown) - index / len(entry.parts), index, node)
+            for index, (node, own) in enumerate(entry.parts)
+            if (own or node.tag in HEADINGS)
+            and (shown := text.text(node)) not in constant
+            and re.search(r"[^\W\d]", shown)
+            and len(shown) <= 200
+        ]
+        found.append(max(scored, key=lambda s: (s[0], -s[1]))[2] if scored else None)
+    return found
+
+
+def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
+    tag = node.tag or ""
+    rank = 4.5 - 0.5 * HEADINGS.index(tag) + (tag == "h1") if tag in HEADINGS else 0
+    score = rank + 1.5 * facts.is_named("name", node) + 0.7 * (tag in ("a", "b", "strong"))
+    if entry.scope is None:
+        score += 3 * (plain(shown) == plain(entry.page.via)) - entry.page.zones.of(node)
+    return score
+
+
+def _varying(entries: Sequence[Entry], known: list[Proposal]) -> Iterator[Proposal]:
+    """Texts that stand once in most entries, in one place, and differ between them."""
+    slots: dict[str, dict[int, list[LexborNode]]] = defaultdict(lambda: defaultdict(list))
+    for index, entry in enumerate(entries):
+        for node, own in entry.parts:
+            if own and (entry.scope is not None or entry.page.zones.of(node) == Zone.CONTENT):
+                slots[entry.page.path(node)][index].append(node)
+    unnamed, tried = 0, 0
+    for held in slots.values():
+        single = {index: nodes[0] for index, nodes in held.items() if len(nodes) == 1}
+        if len(single) < max(2, len(entries) / 2, 0.8 * len(held)) or tried > _MOST_FIELDS:
+            continue
+        targets = [single.get(index) for index in range(len(entries))]
+        seen = Proposal({}, [text.text(node) if node is not None else "" for node in targets])
+        if seen.is_constant or any(seen.repeats(other) for other in known):
+            continue
+        if any(other.repeats(seen) and other.filled >= seen.filled for other in known):
+            continue
+        index, node = next(iter(single.items()))
+        name = _name_of(entries[index], node)
+        if name is None or name in ROLES or any(name == other.name for other in known):
+            if entries[0].scope is None or (unnamed := unnamed + 1) > _MOST_UNNAMED:
+                continue
+            name = f"text_{unnamed}"
+        tried += 1
+        if (found := pointing_at(name, entries, targets)) and found.repeats(seen):
+            yield found
+
+
+def _name_of(entry: Entry, node: LexborNode) -> str | None:
+    if node.tag == "time":
+        return "date"
+    is_wrapper = node.parent is not None and text.text(node.parent) == text.text(node)
+    for step in (node, *list(ancestors(node))[:is_wrapper]):
+        for name in entry.page.naming.meaningful(step):
+            last = [word for word in words(name) if word not in _VAGUE][-1:]
+            if last and len(last[0]) > 2:
+                return labels.column_name(last[0])
+    return None
+
+
+def _add(found: list[Proposal], more: Iterator[Proposal]) -> None:
+    for proposal in more:
+        is_essay = max(map(len, proposal.values)) > 1000
+        if proposal.filled and not proposal.is_constant and not is_essay:
+            if not any(
+                proposal.name == other.name
+                or (proposal.repeats(other) and other.repeats(proposal))
+                or (labels.role_of(proposal.spec.get("label", "")) == other.name != "name")
+                for other in found
+            ):
+                found.append(proposal)

@@ -1,0 +1,78 @@
+"""The labels that entries put beside their values."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.config.fields import RESERVED
+from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors, next_element
+from pipeline.infer import vocabulary
+from pipeline.infer.entries import Entry
+from pipeline.infer.furniture import Zone, names, words
+from pipeline.infer.sample import HEADINGS, plain
+
+_LONGEST, _MOST_WORDS = 40, 5
+_LABEL_WORDS = {"label", "key", "term", "lbl"}
+
+
+def labels_of(entries: Sequence[Entry]) -> list[str]:
+    """Those that recur, in page order."""
+    counts = Counter(label for entry in entries for label in dict.fromkeys(_labels(entry)))
+    fewest = min(len(entries), max(2, len(entries) // 10))
+    return [label for label, count in counts.items() if count >= fewest or role_of(label)]
+
+
+def role_of(label: str) -> str | None:
+    bare = label.strip(" .:*").casefold()
+    return next((role for role, p in vocabulary.LABELS.items() if p.fullmatch(bare)), None)
+
+
+def column_name(label: str) -> str:
+    name = plain(label).replace(" ", "_")
+    return f"listed_{name}" if name in RESERVED or not name[:1].isalpha() else name
+
+
+def _labels(entry: Entry) -> Iterator[str]:
+    if entry.root.tag == "tr":
+        yield from _headings(entry.root)
+    for node, own in entry.parts:
+        if not own or (entry.scope is None and entry.page.zones.of(node) > Zone.ASIDE):
+            continue
+        label, colon, _ = own.replace("：", ":").partition(":")
+        label = label.strip()
+        if _is_wording(label) and node.tag not in ("a", "button", "option", "h1", "label"):
+            if (colon and not re.search(r"https?$|\d$", label)) or _is_label(node, label):
+                yield label
+
+
+def _is_wording(label: str) -> bool:
+    is_short = len(label) <= _LONGEST and len(label.split()) <= _MOST_WORDS
+    return is_short and bool(re.search(r"[^\W\d]{2}", label)) and not label.endswith("?")
+
+
+def _is_label(node: LexborNode, label: str) -> bool:
+    parent = node.parent
+    if parent is None:
+        return False
+    if node.tag == "th":
+        return parent.css_first("td") is not None
+    if node.tag == "dt" or role_of(label) or not _LABEL_WORDS.isdisjoint(words(names(node))):
+        return True
+    children = [child for child in parent.iter() if child.is_element_node]
+    if node.tag in HEADINGS or children[0].mem_id != node.mem_id:
+        return False
+    is_lead = node.tag in ("b", "strong") and bool(text.own_text(parent))
+    return is_lead or (len(children) == 2 and next_element(node) is not None)
+
+
+def _headings(row: LexborNode) -> Iterator[str]:
+    table = next((node for node in ancestors(row) if node.tag == "table"), None)
+    head = table and (table.css_first("thead > tr:last-child") or table.css_first("tr"))
+    if head is not None and head.mem_id != row.mem_id:
+        if head.css_first("th") is not None or (head.parent and head.parent.tag == "thead"):
+            yield from filter(_is_wording, map(text.text, head.iter()))

@@ -1,0 +1,227 @@
+"""The groups of links on sibling pages that may lead down the directory."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from pipeline import urls
+from pipeline.extract import text
+from pipeline.extract.anchors import Anchor
+from pipeline.extract.htmldoc import ancestors
+from pipeline.infer import pagers
+from pipeline.infer.furniture import Zone
+from pipeline.infer.sample import HEADINGS, Sample, is_within, key_of, overlap, position, repeated
+
+_FILE = re.compile(
+    r"\.(?:pdf|jpe?g|png|gif|webp|svg|zip|gz|docx?|xlsx?|pptx?|csv|json|xml|rss|txt|mp[34]|ics|vcf)"
+    r"(?:$|\?)",
+    re.IGNORECASE,
+)
+# Following one of these would do something, or show the same list in another order.
+_ACTION = re.compile(
+    r"add[-_]?to[-_]?(?:cart|wishlist|compare|basket)|/(?:log-?(?:in|out)|sign-?(?:in|out|up)|cart"
+    r"|checkout|cdn-cgi|feed)(?:$|[/?.])|[?&](?:action=(?:add|del|edit|log)|replytocom=|share=)",
+    re.IGNORECASE,
+)
+_ZONE_WEIGHT = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.2, Zone.MENU: 0.1}
+_LONG_CARD = 200  # characters; more text makes a card no more of an entry
+_ALPHABET = 8  # this many single letters are an index
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    page: Sample
+    node: LexborNode
+    url: str
+    key: str
+    text: str
+
+
+class Way:
+    """Links that play the same part, on one or more sibling pages."""
+
+    def __init__(self, links: list[Link], zone: Zone) -> None:
+        self.links = links
+        self.is_alphabet = len({k.text for k in links if _is_letter(k.text)}) >= _ALPHABET
+        self.zone = Zone.CONTENT if self.is_alphabet else zone
+        self.keys = {link.key for link in links}
+
+    def on(self, page: Sample) -> list[Link]:
+        return [link for link in self.links if link.page is page]
+
+    @cached_property
+    def pages(self) -> list[Sample]:
+        return list(dict.fromkeys(link.page for link in self.links))
+
+    @cached_property
+    def most(self) -> int:
+        """The most targets that it has on one page."""
+        return max(len({link.key for link in self.on(page)}) for page in self.pages)
+
+    @cached_property
+    def cards(self) -> list[tuple[Link, LexborNode]]:
+        return [pair for page in self.pages for pair in cards_of(self.on(page))]
+
+    @cached_property
+    def is_beneath(self) -> bool:
+        """Whether the URLs extend those of the pages that they stand on."""
+        return _mostly([link.key.startswith(f"{folder(link.page.key)}/") for link in self.links])
+
+    @cached_property
+    def is_beside(self) -> bool:
+        """Whether the URLs have the form of the pages that they stand on."""
+        return _mostly([form(link.key) == form(link.page.key) for link in self.links])
+
+    @cached_property
+    def weight(self) -> float:
+        size = sum(40 + min(len(card.text(strip=True)), _LONG_CARD) for _, card in self.cards)
+        is_prose = _mostly([_is_in_sentence(link.node) for link in self.links[:20]])
+        is_titled = _mostly([_is_title(link.node) for link in self.links[:20]])
+        is_varied = len({link.text for link in self.links}) > len(self.keys) / 2
+        bonus = (1 + self.is_beneath) * (1 + 0.2 * is_titled) * (1 + 0.1 * is_varied)
+        return size * _ZONE_WEIGHT[self.zone] * bonus * (0.2 if is_prose else 1)
+
+    def is_kin(self, other: Way) -> bool:
+        """Whether the other is more of the same list, under another heading or in another box."""
+        return self.zone == other.zone and self._likeness == other._likeness
+
+    @cached_property
+    def _likeness(self) -> tuple[str, ...]:
+        link = self.links[0]
+        parent, naming = link.node.parent, link.page.naming
+        assert parent is not None
+        usual = Counter(form(link.key) for link in self.links).most_common(1)[0][0]
+        return usual, naming.kind(link.node), parent.tag or "", naming.kind(parent)
+
+
+def links_on(page: Sample) -> list[Link]:
+    """The links to other pages of the site."""
+    found = []
+    for node in page.document.tree.css("a[href], area[href]"):
+        href = node.attributes["href"] or ""
+        url = page.document.resolve(href)
+        if url and page.scope.allows(url) and not _FILE.search(url) and not _ACTION.search(url):
+            if (key := key_of(url)) != page.key:
+                found.append(Link(page, node, urls.display(url), key, Anchor(href, node).text))
+    return found
+
+
+def ways(pages: Sequence[Sample]) -> list[Way]:
+    """The likeliest first. Links that all of the pages have are the site's own, and left out."""
+    groups: dict[tuple[Zone, str], list[Link]] = defaultdict(list)
+    every = [_without_pager(page, links_on(page)) for page in pages]
+    for links in every:
+        for link in links:
+            groups[link.page.zones.of(link.node), link.page.path(link.node)].append(link)
+    found = [Way(part, zone) for (zone, _), links in groups.items() for part in _by_column(links)]
+    shared = repeated([[link.key for link in links] for links in every])
+    shared |= {page.key for page in pages}
+    found = [
+        way
+        for way in found
+        if way.zone != Zone.TRAIL
+        and (way.is_alphabet or len(way.keys - shared) > len(way.keys) / 4)
+    ]
+    merged: list[Way] = []
+    for way in sorted(found, key=lambda way: -way.weight):
+        if any(overlap(way.keys, known.keys) > 0.8 for known in merged):
+            continue  # a card's picture and its button, beside its title
+        kin = next((i for i, known in enumerate(merged) if known.is_kin(way)), None)
+        if kin is None or way.most < 2 or not _is_distinct_form(way):
+            merged.append(way)
+        else:
+            merged[kin] = Way(merged[kin].links + way.links, way.zone)
+    return sorted(merged, key=lambda way: -way.weight)
+
+
+def cards_of(links: Sequence[Link]) -> list[tuple[Link, LexborNode]]:
+    """For each target on one page, the largest element that is about it alone."""
+    paths = [[link.node, *ancestors(link.node)] for link in links]
+    owners: dict[int, str | None] = {}
+    for link, path in zip(links, paths, strict=True):
+        for node in path:
+            owners[node.mem_id] = (
+                link.key if owners.get(node.mem_id, link.key) == link.key else None
+            )
+    for title in links[0].page.document.tree.css("h1, main, body") if links else []:
+        if title.css_first("a") is None or title.tag != "h1":
+            owners.update(dict.fromkeys(node.mem_id for node in (title, *ancestors(title))))
+    found: dict[str, tuple[Link, LexborNode]] = {}
+    for link, path in zip(links, paths, strict=True):
+        card = next((node for node in reversed(path) if owners[node.mem_id]), link.node)
+        found.setdefault(link.key, (link, card))
+    return list(found.values())
+
+
+def share(pages: Sequence[Sample], parts: Sequence[tuple[Sample, LexborNode]]) -> float:
+    """How much of what sets the pages apart from each other stands within `parts`."""
+    template = repeated([[own for _, own in page.content] for page in pages])
+    inside = total = 0
+    for page in pages:
+        ids = {node.mem_id for owner, node in parts if owner is page}
+        for node, own in page.content:
+            if own not in template and node.tag != "h1":
+                size = min(len(own), _LONG_CARD) + 10
+                total += size
+                inside += size * is_within(node, ids)
+    return inside / max(total, 1)
+
+
+def form(key: str) -> str:
+    """What the URLs of one kind of page have in common."""
+    path, _, query = key.partition("?")
+    parts = path.split("/")
+    names = sorted(part.partition("=")[0] for part in query.split("&"))
+    first = parts[1] if len(parts) > 2 or (query and len(parts) > 1) else ""
+    return f"{len(parts)} {re.sub(r'[0-9]+', '', first)} {names}"
+
+
+def folder(key: str) -> str:
+    return re.sub(r"\.\w{3,4}$", "", key.partition("?")[0]) if "/" in key else key
+
+
+def _is_distinct_form(way: Way) -> bool:
+    """Where every page lies at the site's root, a URL says nothing about its kind."""
+    link = way.links[0]
+    return link.key.count("/") > 1 or "?" in link.key or bool(link.page.naming.kind(link.node))
+
+
+def _without_pager(page: Sample, links: list[Link]) -> list[Link]:
+    row, following = pagers.numbered(page.document), pagers.next_link(page.document)
+    paged = {key_of(url) for _, url in row.links.values()} if row else set()
+    paged |= {key_of(following.url)} if following else set()
+    return [link for link in links if link.key not in paged]
+
+
+def _by_column(links: list[Link]) -> list[list[Link]]:
+    """Parts an entry's own link from the links that follow it, to its town or its category."""
+    first = [link for link in links[:600] if position(link.node) == 1]
+    forms = {form(link.key) for link in first}
+    rest = [link for link in links[:600] if position(link.node) > 1]
+    if len(first) < 3 or not rest or any(form(link.key) in forms for link in rest):
+        return [links]
+    return [[k for k in links if (form(k.key) in forms) is wanted] for wanted in (True, False)]
+
+
+def _is_letter(shown: str) -> bool:
+    return len(shown) == 1 and shown.isalpha()
+
+
+def _is_title(node: LexborNode) -> bool:
+    is_in_heading = node.parent is not None and node.parent.tag in HEADINGS
+    return is_in_heading or node.css_first(", ".join(HEADINGS)) is not None
+
+
+def _is_in_sentence(node: LexborNode) -> bool:
+    parent = node.parent
+    return parent is not None and parent.tag == "p" and len(text.own_text(parent).split()) > 12
+
+
+def _mostly(facts: list[bool]) -> bool:
+    return sum(facts) > len(facts) / 2

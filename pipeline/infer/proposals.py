@@ -1,0 +1,121 @@
+"""Ways to read a field, each tried on sample entries with the crawl's own reader."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract import text
+from pipeline.infer import facts, selectors
+from pipeline.infer.entries import Entry
+from pipeline.infer.selectors import Candidate
+
+Spec = dict[str, Any]
+_MODELS = 3  # the entries whose elements suggest selectors; the others only judge them
+_SCHEMES = ("tel:", "mailto:")
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    spec: Spec
+    values: list[str]  # one for each entry, empty where it has none
+
+    @classmethod
+    def tried(cls, spec: Spec, entries: Sequence[Entry]) -> Proposal:
+        return cls(spec, [entry.read(spec) for entry in entries])
+
+    @property
+    def name(self) -> str:
+        return str(self.spec["name"])
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.values))
+
+    @property
+    def variety(self) -> int:
+        return len(set(self.values) - {""})
+
+    @property
+    def is_constant(self) -> bool:
+        return self.filled > 1 and self.variety == 1
+
+    def repeats(self, other: Proposal) -> bool:
+        """Whether the other already holds what this one does."""
+        pairs = [pair for pair in zip(self.values, other.values, strict=True) if pair[0]]
+        return sum(text.tidy(own) in text.tidy(theirs) for own, theirs in pairs) >= 0.8 * len(pairs)
+
+
+def pointing_at(
+    name: str, entries: Sequence[Entry], targets: Sequence[LexborNode | None], **more: Any
+) -> Proposal | None:
+    """A selector for each entry's target, which finds nothing wrong where there is none."""
+    pairs = list(zip(entries, targets, strict=True))
+    chosen: list[str] = []
+    while len(chosen) < 2 and any(target is not None for _, target in pairs):
+        best, _ = selectors.best(_options(pairs), lambda s: _faults(name, s, pairs))  # noqa: B023
+        if chosen and best.is_positional:
+            break
+        chosen.append(best.selector)
+        # A second selector serves the entries of another layout, where the first finds nothing.
+        pairs = [(e, t) for e, t in pairs if not e.page.document.select(best.selector, e.scope)]
+    if not chosen:
+        return None
+    return Proposal.tried({"name": name, "selector": ", ".join(chosen), **more}, entries)
+
+
+def consistent(
+    entries: Sequence[Entry], targets: Sequence[LexborNode | None]
+) -> list[LexborNode | None]:
+    """The targets that stand where most of them do."""
+    paths = [t and entry.page.path(t) for entry, t in zip(entries, targets, strict=True)]
+    usual = Counter(filter(None, paths)).most_common(1)
+    return [t if usual and p == usual[0][0] else None for t, p in zip(targets, paths, strict=True)]
+
+
+def _options(pairs: Sequence[tuple[Entry, LexborNode | None]]) -> Iterator[Candidate]:
+    models = {entry.page.path(t): (entry, t) for entry, t in reversed(pairs) if t is not None}
+    for entry, target in list(models.values())[-_MODELS:]:
+        href, extra = target.attributes.get("href") or "", []
+        if scheme := next((s for s in _SCHEMES if href.startswith(s)), None):
+            extra = [Candidate(0.8, f'a[href^="{scheme}"]')]
+        elif target.tag == "a":
+            is_absolute = href.startswith("http")
+            extra = selectors.by_wording(target) + [Candidate(2.3, 'a[href^="http"]')] * is_absolute
+        elif label := _leading_label(target):
+            extra = [Candidate(2.6, f"{target.tag}:contains({selectors.quoted(label)})")]
+        yield from selectors.candidates(entry.page, target, entry.scope, extra)
+
+
+def _leading_label(node: LexborNode) -> str | None:
+    label, colon, _ = text.text(node).partition(":")
+    return f"{label}:" if colon and len(label) < 20 else None
+
+
+def _faults(name: str, selector: str, pairs: Sequence[tuple[Entry, LexborNode | None]]) -> float:
+    faults, strays = 0.0, []
+    for entry, target in pairs:
+        found = entry.page.document.select(selector, entry.scope)
+        found = [node for node in found[:8] if node.tag == "a" or node.text(strip=True)]
+        if target is not None:
+            wanted = _content(target)
+            if not found or _content(found[0]) != wanted:
+                faults += 1.5 if found else 1
+            # A later match would stand in for the value on a page that lacks it.
+            elif any(_content(node) != wanted for node in found[1:]):
+                faults += 0.1
+        elif found:
+            value = found[0].attributes.get("href") if name == "website" else None
+            strays.append(value := value or text.text(found[0]))
+            faults += 0 if facts.is_plausible(name, entry.page, value) else 1.5
+            faults += 0.3 * (name in facts.RECOGNISERS)
+    is_template = len(strays) > 1 and len(set(strays)) == 1
+    return faults + 0.5 * len(strays) * is_template
+
+
+def _content(node: LexborNode) -> tuple[str, str | None]:
+    return "".join(node.text().split()), node.attributes.get("href")

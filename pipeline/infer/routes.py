@@ -1,0 +1,294 @@
+"""Follows a few links from the start page until they reach records."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pipeline.extract import text
+from pipeline.infer import links, pagers, subjects, vocabulary
+from pipeline.infer.entries import Cards, Entry, cards_on
+from pipeline.infer.examples import Example
+from pipeline.infer.furniture import Zone
+from pipeline.infer.links import Link, Way
+from pipeline.infer.sample import Sample, Source, key_of, overlap, repeated, spread
+
+_PROBES = 2  # pages of a level: the fewest that show what varies
+_RESERVE = 13  # requests kept for the route that wins
+_DEEPEST = 5
+_EMPTY_PAGE = 150  # characters of its own; a page with fewer may be waiting for a script
+_SAME_TEMPLATE = 0.7
+# How surely a route's end holds records.
+SURE, _PLAIN, _ARTICLES = 1.0, 0.3, 0.1
+
+
+@dataclass(frozen=True)
+class Step:
+    """One level: its sample pages, and their links down or their cards. With neither, records."""
+
+    pages: list[Sample]
+    way: Way | None = None
+    cards: Cards | None = None
+
+
+@dataclass(frozen=True)
+class Route:
+    steps: list[Step]
+    size: float  # a guess at the number of records
+    quality: float
+    is_paged: bool = False  # whether its first level is
+
+    @property
+    def listing(self) -> Step:
+        return next((s for s in reversed(self.steps) if s.way or s.cards), self.steps[-1])
+
+    @property
+    def seen(self) -> set[str]:
+        """The records that its sample listings show."""
+        if self.listing.way:
+            return self.listing.way.keys
+        cards = self.listing.cards
+        return {text.text(entry.root) for entry in cards.entries} if cards else set()
+
+
+class Explorer:
+    def __init__(self, source: Source, examples: Sequence[Example]) -> None:
+        self._source = source
+        self._examples = examples
+
+    def explore(self, start: Sample) -> Route | None:
+        route = self._from([start], [])
+        if route and route.is_paged and self._worth(route) > 1:
+            return route
+        for door in self._doors(start, route):
+            page = self._source.get(door) if self._source.left > _RESERVE else None
+            if page is not None and page.key != start.key:
+                route = self._better(route, self._from([page], []))
+        is_doubtful = route is None or (route.quality < SURE and route.size < 10)
+        if is_doubtful and _has_script(start):
+            if rendered := self._source.get(start.url, rendered=True):
+                route = self._better(route, self._from([rendered], []))
+        return route
+
+    def follow(self, found: Sequence[Link], count: int, *, rendered: bool = False) -> list[Sample]:
+        """Up to `count` of the links' pages; those that an example points to come first."""
+        distinct = spread(list({link.key: link for link in reversed(found)}.values())[::-1])
+        pages: dict[str, Sample] = {}
+        for link in sorted(distinct, key=lambda link: -self._pull(link))[: count + 2]:
+            if len(pages) < count and (page := self._source.get(link.url, rendered=rendered)):
+                page.via = page.via or link.text
+                pages[page.key] = page
+        return list(pages.values())
+
+    def _pull(self, link: Link) -> int:
+        return sum(
+            example.equals(link.text) + example.is_in(link.text) for example in self._examples
+        )
+
+    def _from(self, pages: list[Sample], above: list[Step]) -> Route | None:
+        ways = self._ways(pages, above)
+        cards = next(iter(cards_on(pages)), None)
+        listed = [(link.page, card) for way in ways[:2] if way.most > 1 for link, card in way.cards]
+        listed += cards.parts if cards and cards.has_facts else []
+        is_named = bool(above) and self._is_headed_by_example(pages)
+        is_record = is_named or (bool(above) and subjects.are_records(pages, listed))
+        if is_record:  # only a page that is nearly all list can overturn that
+            ways = [
+                w for w in ways[:1] if not w.is_beside and w.most > 3 and _share(pages, w) > 0.7
+            ]
+        best = None
+        for tried, way in enumerate([] if is_named else ways[: 2 if above else 3]):
+            if tried and self._source.left <= _RESERVE:
+                break
+            if best is None or self._may_beat(way, best):
+                best = self._better(best, self._down(pages, way, above))
+        if cards and not is_named and not (best and _leads_on(cards, best)):
+            best = self._better(best, self._at_cards(pages, cards, above, is_record=is_record))
+        if above and is_record and (best is None or best.quality < SURE):
+            return Route([Step(pages)], 1, SURE)
+        return best or (self._at_plain_pages(pages, above) if above else None)
+
+    def _ways(self, pages: list[Sample], above: list[Step]) -> list[Way]:
+        known = {key for step in above if step.way for key in step.way.keys}
+        known |= {page.key for step in above for page in step.pages}
+        found = [
+            way
+            for way in links.ways(pages)
+            if len(way.keys - known) > len(way.keys) / 2
+            and (way.most > 1 or (above and (way.is_beneath or len(way.pages) > 1)))
+            and (not above or way.zone == Zone.CONTENT or way.is_beneath)
+        ]
+        found.sort(key=lambda way: -way.weight * (1 + 3 * any(map(self._pull, way.links))))
+        return found if len(above) < _DEEPEST else []
+
+    def _may_beat(self, way: Way, best: Route) -> bool:
+        if self._worth(best) < 1:
+            return True
+        first = best.steps[0].way
+        is_more_of_same = first is not None and len(way.keys & first.keys) > len(way.keys) / 2
+        return not best.is_paged and not is_more_of_same and way.most > 1
+
+    def _down(self, pages: list[Sample], way: Way, above: list[Step]) -> Route | None:
+        below = self._built(self.follow(way.links, _PROBES))
+        if not below or (above and _is_detour(pages, way, below, above[-1])):
+            return None
+        rest = self._from(below, [*above, Step(pages, way)])
+        if rest is None:
+            return None
+        quality = rest.quality
+        if len(rest.steps) == 1 and not rest.listing.cards:
+            if Cards([Entry(link.page, card) for link, card in way.cards]).has_facts:
+                quality = SURE
+        if quality < SURE:
+            # Any menu leads to pages, and any page links to a few others.
+            if above and not way.is_beneath and _share(pages, way) < 0.35:
+                return None
+            if len(rest.steps) == 1 and (way.zone != Zone.CONTENT or way.most < 3):
+                if not any(map(self._pull, way.links)):
+                    return None
+        length = _chain_length(pages)
+        size = len(way.cards) / len(pages) * length * rest.size
+        return Route([Step(pages, way), *rest.steps], size, quality, length > 1)
+
+    def _at_cards(
+        self, pages: list[Sample], cards: Cards, above: list[Step], *, is_record: bool
+    ) -> Route | None:
+        is_sure = cards.has_facts or any(
+            example.is_in(text.text(entry.root))
+            for example in self._examples
+            for entry in (cards.entries if not is_record else [])
+        )
+        count, length = len(cards.entries) / len(pages), _chain_length(pages)
+        needed = 0.75 if is_record else 0.2 if is_sure else 0.4 if length > 1 else 0.7
+        if links.share(pages, cards.parts) < needed or count < (1.5 if is_sure and above else 3):
+            return None
+        if not is_sure and count * length < 6:
+            return None
+        step = Step(pages, cards=cards)
+        return Route([step], count * length, SURE if is_sure else _PLAIN, length > 1)
+
+    def _at_plain_pages(self, pages: list[Sample], above: list[Step]) -> Route | None:
+        """Pages of one template with a title each are records, if of no known kind."""
+        if len(pages) < 2 or not all(_own_sizes(pages)):
+            return None
+        if overlap(pages[0].outline, pages[1].outline) < 0.25:
+            return None
+        return Route([Step(pages)], 1, _ARTICLES if subjects.are_articles(pages) else _PLAIN)
+
+    def _built(self, pages: list[Sample]) -> list[Sample]:
+        """The pages as the browser shows them, if that is where their content comes from."""
+        if not pages or not _has_script(pages[0]) or max(_own_sizes(pages)) > _EMPTY_PAGE:
+            return pages
+        is_list = any(way.most > 1 and way.zone == Zone.CONTENT for way in links.ways(pages))
+        if is_list or (len(pages) > 1 and subjects.are_records(pages, [])):
+            return pages
+        shown: list[Sample] = []
+        for page in pages:
+            if rendered := self._source.get(page.url, rendered=True):
+                rendered.via = page.via
+                shown.append(rendered)
+            if not shown or len(shown[0].content) <= len(pages[0].content):
+                return pages
+        return shown
+
+    def _is_headed_by_example(self, pages: list[Sample]) -> bool:
+        return any(
+            example.field == "name" and example.equals(text.text(title))
+            for example in self._examples
+            for page in pages
+            for title in page.document.tree.css("h1")
+        )
+
+    def _doors(self, start: Sample, route: Route | None) -> list[str]:
+        """A home page shows a few entries, and has one link to all of them."""
+        first = route.steps[0].way if route else None
+        parents = {key.rpartition("/")[0] for key in first.keys} if first else set()
+        scored: dict[str, float] = {}
+        for link in links.links_on(start):
+            is_inside = link.key.startswith(f"{links.folder(start.key)}/")
+            if (first and link.key in first.keys) or (route and not is_inside):
+                continue
+            last = link.key.partition("/")[2].rpartition("/")[2]
+            is_called_so = bool(vocabulary.DIRECTORY.fullmatch(last)) or (
+                len(link.text) < 30 and bool(vocabulary.DIRECTORY.search(link.text))
+            )
+            if score := 1.5 * (link.key in parents) + is_called_so:
+                scored[link.url] = score - 0.01 * link.key.count("/")
+        return sorted(scored, key=lambda url: -scored[url])[:2]
+
+    def _worth(self, route: Route) -> float:
+        """From 1 upwards, a route is good enough to stop at."""
+        pages = [page for step in route.steps[-2:] for page in step.pages]
+        shown = sum(any(map(example.is_on, pages)) for example in self._examples)
+        return route.quality * math.sqrt(route.size) * 10**shown / 2
+
+    def _better(self, one: Route | None, other: Route | None) -> Route | None:
+        if one is None or other is None:
+            return one or other
+        short, long = sorted((one, other), key=lambda route: len(route.steps))
+        ends = short.listing.way, long.listing.way
+        is_same_kind = bool(short.seen & long.seen) or (
+            ends[0] is not None
+            and ends[1] is not None
+            and overlap(short.steps[-1].pages[0].outline, long.steps[-1].pages[0].outline) > 0.6
+        )
+        if not is_same_kind:
+            return max(one, other, key=self._worth)
+        quality = max(one.quality, other.quality)
+        # One list of everything misses nothing, while categories may.
+        is_whole = short.is_paged or len(long.seen - short.seen) <= 0.02 * len(long.seen)
+        if len(short.steps) < len(long.steps) and is_whole:
+            return replace(short, quality=quality)
+        if len(short.steps) < len(long.steps) and long.size > short.size / 2:
+            return replace(long, quality=quality)
+        return replace(max(one, other, key=lambda route: route.size), quality=quality)
+
+
+def _is_detour(pages: list[Sample], way: Way, below: list[Sample], parent: Step) -> bool:
+    """Whether the links lead to the pages' own siblings, or back up to lists of them."""
+    if way.is_beside and any(
+        overlap(page.outline, other.outline) > _SAME_TEMPLATE for page in pages for other in below
+    ):
+        return True
+    assert parent.way is not None
+    main = next((w for w in links.ways(below) if w.zone == Zone.CONTENT), None)
+    if main is None or way.is_beneath or subjects.are_records(below, []):
+        return False
+    is_back = not way.is_beside and links.form(main.links[0].key) == links.form(pages[0].key)
+    return _share(below, main) > 0.3 and (is_back or bool(main.keys & parent.way.keys))
+
+
+def _leads_on(cards: Cards, route: Route) -> bool:
+    """Whether the cards are only what the route's links look like."""
+    way = route.steps[0].way
+    return way is not None and (
+        len(way.cards) > 0.7 * len(cards.entries)
+        and links.share(way.pages, cards.parts + [(k.page, card) for k, card in way.cards])
+        < _share(way.pages, way) + links.share(way.pages, cards.parts) / 2
+    )
+
+
+def _share(pages: list[Sample], way: Way) -> float:
+    return links.share(pages, [(link.page, card) for link, card in way.cards])
+
+
+def _chain_length(pages: list[Sample]) -> float:
+    lengths = []
+    for page in pages:
+        row, following = pagers.numbered(page.document), pagers.next_link(page.document)
+        is_paged = following is not None and key_of(following.url) != page.key
+        lengths.append(max(row.links) if row and is_paged else 4 if is_paged else 1)
+    return sum(lengths) / len(lengths)
+
+
+def _own_sizes(pages: list[Sample]) -> list[int]:
+    template = repeated([[own for _, own in page.texts] for page in pages])
+    return [sum(len(own) for _, own in page.content if own not in template) for page in pages]
+
+
+def _has_script(page: Sample) -> bool:
+    return (
+        not page.is_rendered
+        and page.document.tree.css_first("script:not([type*=json])") is not None
+    )

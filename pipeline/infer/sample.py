@@ -1,0 +1,123 @@
+"""A page that was looked at, and where such pages come from."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
+
+from selectolax.lexbor import LexborNode
+
+from pipeline import urls
+from pipeline.extract import text
+from pipeline.extract.fields import FieldReader
+from pipeline.extract.htmldoc import HtmlDocument, ancestors
+from pipeline.extract.page import Page
+from pipeline.infer.furniture import Zone, Zones
+from pipeline.infer.naming import Naming
+from pipeline.scope import Scope
+
+T = TypeVar("T")
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+class Sample:
+    def __init__(self, page: Page, scope: Scope) -> None:
+        self.page = page
+        self.scope = scope
+        self.url = page.rendered_at or page.target.url
+        self.key = key_of(self.url)
+        self.is_rendered = page.rendered_at is not None
+        self.document = HtmlDocument(page.text, self.url, page.encoding)
+        self.reader = FieldReader(self.document)
+        self.zones = Zones(self.document)
+        self.naming = Naming(self.document)
+        self.via = ""  # the text of the link that led here
+
+    @cached_property
+    def texts(self) -> list[tuple[LexborNode, str]]:
+        """Each element that has text of its own, with that text."""
+        found = ((node, text.own_text(node)) for node in elements(self.document.root))
+        return [(node, own) for node, own in found if own]
+
+    @cached_property
+    def content(self) -> list[tuple[LexborNode, str]]:
+        return [(node, own) for node, own in self.texts if self.zones.of(node) == Zone.CONTENT]
+
+    @cached_property
+    def outline(self) -> frozenset[str]:
+        """The kinds of element that hold the content. Pages of one template share most."""
+        return frozenset(self.path(node) for node, _ in self.content)
+
+    def path(self, node: LexborNode) -> str:
+        """Equal for elements that play the same part, on this page or on another like it."""
+        above = list(ancestors(node))
+        named = [self.naming.kind(step) for step in (node, *above[:1])]
+        cell = next((step for step in (node, *above[:3]) if step.tag == "td"), None)
+        column = position(cell) if cell is not None else ""
+        return f"{'<'.join(step.tag or '' for step in (node, *above))} {named} {column}"
+
+
+class Source(Protocol):
+    """Fetches sample pages, within a budget of requests."""
+
+    @property
+    def left(self) -> int:
+        """How many more requests may be made."""
+
+    def get(self, url: str, *, rendered: bool = False) -> Sample | None:
+        """None if the page cannot be had. A page is fetched once, however often it is asked for."""
+
+    def grows(self, url: str, level: dict[str, Any]) -> bool:
+        """Whether the level's pagination, tried in the browser, brings new entries."""
+
+
+def key_of(url: str) -> str:
+    """Equal for the usual spellings of one page's URL."""
+    return re.sub(r"/(?:index\.\w{3,4})?(?=$|\?)", "", urls.identity(url).partition("//")[2])
+
+
+def elements(scope: LexborNode) -> Iterator[LexborNode]:
+    """The scope and what a reader can see within it, in page order."""
+    waiting = [scope]
+    while waiting:
+        node = waiting.pop()
+        if node.is_element_node and node.tag not in text.UNSEEN:
+            yield node
+            waiting += [*node.iter()][::-1]
+
+
+def position(node: LexborNode) -> int:
+    """Among the siblings with the same tag, from 1."""
+    count, before = 1, node.prev
+    while before is not None:
+        count += before.tag == node.tag
+        before = before.prev
+    return count
+
+
+def is_within(node: LexborNode, ids: set[int]) -> bool:
+    return node.mem_id in ids or any(above.mem_id in ids for above in ancestors(node))
+
+
+def repeated(groups: Sequence[Iterable[str]]) -> set[str]:
+    """What most of the groups have in common, and so belongs to their template."""
+    counts = Counter(value for group in groups for value in set(group))
+    return {value for value, count in counts.items() if count > max(1, len(groups) / 2)}
+
+
+def overlap(one: frozenset[str] | set[str], other: frozenset[str] | set[str]) -> float:
+    return len(one & other) / max(1, len(one | other))
+
+
+def spread(things: Sequence[T]) -> list[T]:
+    """Reordered so that any first few come from all over: a list's head is seldom typical."""
+    bits = len(things).bit_length()
+    return [things[i] for i in sorted(range(len(things)), key=lambda i: f"{i:0{bits}b}"[::-1])]
+
+
+def plain(value: str) -> str:
+    """For comparing what a user typed, or a link said, with what a page says."""
+    return " ".join(re.findall(r"\w+", value.casefold()))

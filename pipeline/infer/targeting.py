@@ -1,0 +1,125 @@
+"""Selectors for a level's links and cards, derived on some pages and checked on the others."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract import anchors
+from pipeline.infer import selectors
+from pipeline.infer.entries import Cards
+from pipeline.infer.links import Link, Way
+from pipeline.infer.plan import Setting
+from pipeline.infer.sample import Sample, key_of, spread
+from pipeline.infer.selectors import Candidate
+
+Wanted = Mapping[Sample, set[Hashable]]
+Finder = Callable[[Sample, str], set[Hashable]]
+_MOST_PARTS = 3
+# A stray link costs a request or a bad row; a missed one costs all that lies behind it.
+_STRAY = 0.6
+
+
+def links_found(page: Sample, selector: str) -> list[Link]:
+    """The links that a crawl would follow."""
+    found = []
+    for anchor in anchors.find(page.document, selector):
+        target = anchors.target(page.document, anchor)
+        if target and anchor.node is not None and (key := key_of(target.url)) != page.key:
+            found.append(Link(page, anchor.node, target.url, key, anchor.text))
+    return found
+
+
+def for_links(way: Way) -> Setting:
+    wanted: Wanted = {page: {link.key for link in way.on(page)} for page in way.pages}
+
+    def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
+        own = [link for link in way.links if link.page in pages and link.key in missing]
+        extra = _by_href([link.node for link in way.links])
+        for link in spread(own)[:3]:
+            yield from selectors.candidates(link.page, link.node, extra=extra)
+
+    return _checked(wanted, options, lambda p, s: {k.key for k in links_found(p, s)}, "link")
+
+
+def for_cards(cards: Cards) -> Setting:
+    wanted: dict[Sample, set[Hashable]] = {}
+    for page, node in cards.parts:
+        wanted.setdefault(page, set()).add(node.mem_id)
+
+    def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
+        own = [pair for pair in cards.parts if pair[0] in pages and pair[1].mem_id in missing]
+        for page, node in spread(own)[:3]:
+            marks = [c.tag for c in node.iter() if c.is_element_node and str(c.tag).isalnum()][:2]
+            extra = [Candidate(3, f"{node.tag}:has(> {tag})") for tag in marks]
+            yield from selectors.candidates(page, node, extra=extra)
+
+    def find(page: Sample, selector: str) -> set[Hashable]:
+        nodes = page.document.select(selector)
+        return {n.mem_id for n in nodes if n.tag != "tr" or n.css_first("td") is not None}
+
+    return _checked(wanted, options, find, "item")
+
+
+def _checked(
+    wanted: Wanted,
+    options: Callable[[Sequence[Sample], set[Hashable]], Iterator[Candidate]],
+    find: Finder,
+    noun: str,
+) -> Setting:
+    pages = list(wanted)
+    used = pages[:-1] or pages
+    selector = _covering({page: wanted[page] for page in used}, options, find)
+    has_held = all(find(page, selector) == wanted[page] for page in pages[len(used) :])
+    if not has_held:
+        selector = _covering(wanted, options, find)
+    found = {page: find(page, selector) for page in pages}
+    count = sum(map(len, found.values()))
+    note = f"{count:,} {noun}{'s' * (count != 1)} on {len(pages)} page{'s' * (len(pages) > 1)}"
+    note += ", one of them held back as a check" if has_held and len(pages) > 1 else ""
+    missed = sum(len(wanted[page] - found[page]) for page in pages)
+    strays = sum(len(found[page] - wanted[page]) for page in pages)
+    doubts = [
+        f"it misses {missed} that look like the rest" if missed else "",
+        f"it also matches {strays} that look different" if strays else "",
+        "it depends on an element's position" if ":nth-" in selector else "",
+    ]
+    return Setting(selector, note, "; ".join(filter(None, doubts)))
+
+
+def _covering(
+    wanted: Wanted,
+    options: Callable[[Sequence[Sample], set[Hashable]], Iterator[Candidate]],
+    find: Finder,
+) -> str:
+    missing = {page: set(own) for page, own in wanted.items()}
+
+    def faults(selector: str) -> float:
+        found = {page: find(page, selector) for page in wanted}
+        count = sum(len(missing[p] - found[p]) + _STRAY * len(found[p] - wanted[p]) for p in wanted)
+        # A position that fits the samples better by a hair will fit other pages worse.
+        return count + (0.5 + 0.05 * sum(map(len, wanted.values()))) * (":nth-" in selector)
+
+    parts: list[str] = []
+    while len(parts) < _MOST_PARTS and (left := sum(map(len, missing.values()))):
+        best, count = selectors.best(options(list(wanted), set().union(*missing.values())), faults)
+        if parts and count >= left:
+            break
+        parts.append(best.selector)
+        for page in wanted:
+            missing[page] -= find(page, best.selector)
+    return ", ".join(parts)
+
+
+def _by_href(nodes: Sequence[LexborNode]) -> list[Candidate]:
+    """By the first folder or the script that all of the links name."""
+    hrefs = [re.sub(r"^(?:https?:)?//[^/]+", "", node.attributes["href"] or "") for node in nodes]
+    shared = os.path.commonprefix([href.lstrip("./") for href in hrefs])
+    part = re.match(r"[A-Za-z_-]{2,}/|[\w.-]+\?\w+=", shared)
+    if part is None:
+        return []
+    slash = "/" * all(href.startswith(("/", "./", "../")) for href in hrefs)
+    return [Candidate(2.2, f"{nodes[0].tag}[href*={selectors.quoted(slash + part[0])}]")]

@@ -1,0 +1,88 @@
+"""What sites call things, in the languages that most of the web is written in."""
+
+from __future__ import annotations
+
+import re
+
+
+def _any(phrases: str) -> re.Pattern[str]:
+    return re.compile(phrases, re.IGNORECASE)
+
+
+NEXT = _any(
+    r"\b(?:next|older|forward|weiter|nächste\w*|naechste|vor|vorwärts|ältere|suivante?s?|siguientes?"
+    r"|próxim[oa]s?|proxim[oa]|seguinte|successiv[aoi]|avanti|prossim[ao]|volgende|ouder|verder"
+    r"|następn\w+|dalej|další|ďalš\w+|nasledujúc\w+|következő|următo\w+|înainte|nästa|neste|næste"
+    r"|seuraava|järgmine|sonraki|ileri|sljedeć\w+|sledeć\w+|naslednj\w+|naprej|kitas|nākamā|següent"
+    r"|berikutnya|selanjutnya|seterusnya|tiếp|trang sau|след\w*|далее|дальше|впер[её]д|наступн\w+"
+    r"|далі|напред|επόμεν\w+|הבא|التالي\w*|بعدی)\b|अगला|ถัดไป|ต่อไป"
+    r"|次[へのペ頁]|^\W*次\W*$|[下后]一?[页頁]|다음"
+)
+PREVIOUS = _any(
+    r"\b(?:prev|previous|newer|back|zurück|vorherige\w*|neuere|précédente?s?|anterior\w*"
+    r"|precedent[ei]|indietro|vorige|poprzedni\w*|předchozí|előző|föregående|forrige|edellinen"
+    r"|önceki|sebelumnya|trước|пред\w*|назад|попередн\w+|προηγούμεν\w+|הקודם|السابق\w*|قبلی)\b"
+    r"|前[へのペ頁]|上一?[页頁]|이전|ก่อนหน้า"
+)
+END = _any(
+    r"\b(?:last|first|end|letzte\w*|erste\w*|ende|derni[eè]re?|fin|[uú]ltim[oa]|laatste|ostatni\w*"
+    r"|poslední|sista|последн\w+|конец)\b|最後|[末尾][页頁]|마지막"
+)
+FORWARD_ARROW = re.compile(r"[>›»→⇒⟩〉❯▶►▸➔➜➡⟶＞≫]{1,2}|-+>")
+BACK_ARROW = re.compile(r"[<‹«←⇐⟨〈❮◀◄◂⟵＜≪]{1,2}|<-+")
+MORE = _any(
+    r"\b(?:(?:load|show|view|see|display) (?:\d+ )?more|more (?:\w+ )?(?:results|entries|items"
+    r"|listings|products|events|posts)|mehr (?:\w+ )?(?:laden|anzeigen)|weitere \w+|(?:voir|afficher"
+    r"|charger) plus|plus de résultats|(?:ver|cargar|mostrar|carregar) (?:más|mais)|(?:carica|mostra)"
+    r" (?:altr[io]|di più)|meer (?:laden|tonen)|(?:laad|toon) meer|(?:pokaż|załaduj) więcej"
+    r"|(?:visa|ladda) (?:fler|mer)|(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla|xem thêm)\b"
+    r"|^more$|もっと見る|さらに表示|加载更多|查看更多|더 ?보기"
+)
+PAGE_WORD = (
+    r"page[ds]?|pagen|pagina|pag|pg|p|seite|strona|strana|sida|side|sayfa|index|start|offset|from"
+    r"|skip|pn|pageno|pagenum|pagenumber|pageindex|currentpage|limitstart"
+)
+DIRECTORY = _any(
+    r"\b(?:director(?:y|ies|io)|catalog(?:ue|o)?|katalog|каталог|listings?|members|mitglieder"
+    r"|businesses|companies|firmen|verzeichnis|annuaire|empresas|aziende|shop|products|produkte"
+    r"|produits|productos|stores|locations|dealers|providers|suppliers|exhibitors|people|staff"
+    r"|browse|categories|a-z|(?:view|see|show) all)\b"
+)
+
+# The whole of a label that names one of the standard fields.
+LABELS = {
+    "name": _any(
+        r"(?:(?:business|company|organi[sz]ation|full|store|member|product) )?name|company|business"
+        r"|organi[sz]ation|title|firma|firmenname|nom|nombre|nome|naam|nazwa|название|名称|名前|会社名"
+    ),
+    "address": _any(
+        r"(?:(?:street|postal|physical|office|business|mailing|full) )?address|adresse|anschrift"
+        r"|dirección|direccion|domicilio|endereço|morada|indirizzo|adres[as]?|adress|адреса?|住所"
+        r"|所在地|地址|주소|alamat|địa chỉ"
+    ),
+    "phone": _any(
+        r"(?:(?:business|office|main|contact) )?(?:tele)?phone(?: (?:number|no))?|tel|tél|ph|call"
+        r"|telefon[eo]?|téléphone|teléfono|telefoon|puhelin|тел(?:ефон)?|電話(?:番号)?|电话|전화(?:번호)?"
+    ),
+    "email": _any(r"e-?mail(?: address)?|mail|courriel|correo(?: electrónico)?|почта|メール|邮箱"),
+    "website": _any(
+        r"(?:(?:visit|official|view|company|go to) )*(?:web ?site|home ?page|site)|web|www|url"
+        r"|internet|webseite|site (?:web|internet)|sitio web|página web|sito(?: web)?|strona www"
+        r"|(?:веб-)?сайт|ホームページ|网站|网址"
+    ),
+    "description": _any(
+        r"description|about(?: us)?|summary|overview|bio|beschreibung|descripción|descrição"
+        r"|descrizione|beschrijving|opis|описание|概要|简介"
+    ),
+    "price": _any(r"price|preis|prix|precio|preço|prezzo|prijs|cena|цена|価格|价格"),
+}
+# Words in the class names of those fields.
+CLASS_WORDS = {
+    "name": {"name", "title", "fn", "org", "heading"},
+    "address": {"address", "addr", "adr", "adresse", "anschrift", "direccion"},
+    "phone": {"phone", "tel", "telephone", "telefon"},
+    "email": {"email", "mail"},
+    "website": {"website", "web", "homepage", "url", "www"},
+    "description": {"description", "desc", "about", "summary", "bio", "excerpt", "intro"},
+    "price": {"price", "preis", "prix"},
+}
