@@ -13,7 +13,7 @@ from pipeline.config.load import load
 from pipeline.errors import PageError
 from pipeline.infer.sample import Sample
 from pipeline.urls import Target
-from workers import settings, visit
+from workers import outcomes, settings, visit
 from workers.context import Context
 from workers.fetch import robots
 from workers.fetch.client import Client, Reply
@@ -49,6 +49,7 @@ class Sampler:
         self.left = REQUESTS
         self.problems: dict[str, str] = {}  # by URL
         self.no_browser: str | None = None  # why, if one was wanted
+        self.was_answered = False
 
     def get(self, url: str, *, rendered: bool = False) -> Sample | None:
         key = Target(url).key, rendered
@@ -92,7 +93,7 @@ class Sampler:
             return None
         reply = Reply(content=outcome.body.content, **outcome.reply)
         try:
-            return Sample(visit.page_of(outcome.job, self._context, reply), self._context.scope)
+            return Sample(outcomes.page_of(outcome.job, self._context, reply), self._context.scope)
         except PageError as error:
             self.problems[url] = str(error)
             return None
@@ -149,6 +150,7 @@ class Sampler:
         if outcome is None or outcome.state != "done":
             cause, reason = (outcome.cause, outcome.reason) if outcome else (None, None)
             failure = robots.Refusal(cause or Cause.FAILED, reason or "no request was left")
+        self.was_answered |= failure is None
         content = outcome.body.content if outcome and outcome.body else b""
         rules = context.robots[origin] = robots.Robots(content, context.session.user_agent, failure)
         pace = (pacer := self._pacer(origin)).pace

@@ -74,6 +74,8 @@ def _opened(typed: str, delay: dict[str, float]) -> Iterator[tuple[Sampler, Samp
                 yield sampler, start
                 return
             reasons.append(f"Cannot read {url}: {sampler.problems[url]}")
+            if sampler.was_answered:
+                break
     raise TiercrawlError("\n".join(reasons))
 
 

@@ -34,14 +34,16 @@ class Chain:
 
 
 def pagination(
-    pages: Sequence[Sample], level: dict[str, Any], entries: Entries, source: Source, *, sole: bool
+    pages: Sequence[Sample], level: dict[str, Any], entries: Entries, heads: set[str], source: Source
 ) -> Chain | None:
-    """`level` has the level's selectors, and `sole` says that it has one chain only."""
-    return _linked(pages, entries, source, sole) or _scripted(pages, level, entries, source)
+    """`level` has the level's selectors, and `heads` the first pages of its chains, if known."""
+    return _linked(pages, entries, heads, source) or _scripted(pages, level, entries, source)
 
 
-def _linked(pages: Sequence[Sample], entries: Entries, source: Source, sole: bool) -> Chain | None:
+def _linked(pages: Sequence[Sample], entries: Entries, heads: set[str], source: Source) -> Chain | None:
     found = {page: pagers.next_link(page.document) for page in pages}
+    # "Next" may lead to the next category, which the level above already links.
+    found = {page: k if k and key_of(k.url) not in heads else None for page, k in found.items()}
     first, link = next(((p, k) for p, k in found.items() if k), (None, None))
     if first is None or link is None:
         return None
@@ -53,7 +55,7 @@ def _linked(pages: Sequence[Sample], entries: Entries, source: Source, sole: boo
         found[second] = pagers.next_link(second.document)
     later = [second] if second else []
     if not link.is_marked and (pattern := _pattern(first, link.url, found.get(second or first))):
-        if sole or "param" in pattern or _GENERAL.fullmatch(pattern["url"]):
+        if not heads or "param" in pattern or _GENERAL.fullmatch(pattern["url"]):
             note = "The pager has numbers only and may skip some, so pages are counted up"
             return Chain(Setting({"type": "page_number", **pattern}, note, doubt), later)
     selector, faults = _next_selector(found) if link.is_marked else _numbers_selector(found)

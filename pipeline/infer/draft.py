@@ -21,7 +21,7 @@ from pipeline.infer.sample import Sample, Source
 from pipeline.infer.targeting import links_found
 
 # Enough record pages to meet a field that one record in four has, nine times in ten.
-_RECORD_PAGES, _FEWEST_RECORD_PAGES = 8, 4
+_RECORD_PAGES, _FEWEST_RECORD_PAGES = 9, 4
 _LISTING_PAGES, _MOST_LISTING_PAGES = 3, 6
 
 
@@ -137,7 +137,8 @@ class _Drafter:
                     break
                 self._sample(index, count, fullest=is_extra)
         spec = {key: setting.value for key, setting in level.settings.items()}
-        chain = chains.pagination(level.pages, spec, level.listed, self._source, sole=not index)
+        siblings = {link.key for link in self._levels[index - 1].links()} if index else set()
+        chain = chains.pagination(level.pages, spec, level.listed, siblings, self._source)
         if chain:
             level.settings["pagination"] = chain.setting
             level.add(chain.later)

@@ -46,8 +46,7 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     if entries[0].scope is None and any(subjects.subject(entry.page) for entry in entries):
         specs = ({"name": name, "structured": path} for name, path in _MORE_STRUCTURED.items())
         _add(found, (Proposal.tried(spec, entries) for spec in specs))
-    specs = ({"name": labels.column_name(label), "label": label} for label in named)
-    _add(found, (Proposal.tried(spec, entries) for spec in specs if spec["name"] not in ROLES))
+    _add(found, (_labelled(own, entries) for own in named if labels.column_name(own) not in ROLES))
     _add(found, _varying(entries, found))
     return found[:_MOST_FIELDS]
 
@@ -86,9 +85,21 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
             yield found
 
 
+def _labelled(label: str, entries: Sequence[Entry]) -> Proposal:
+    found = Proposal.tried({"name": labels.column_name(label), "label": label}, entries)
+    if all(value.startswith(f"{label}:") for value in found.values if value):
+        return Proposal.tried(found.spec | {"regex": r":\s*(.+)"}, entries)
+    return found
+
+
 def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
     """What it takes to get the value alone out of its element."""
     nodes = [target for target in targets if target is not None]
+    if role == "name":
+        # A heading may also hold a badge or a permalink, which is the same in each.
+        extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
+        is_decorated = len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
+        return {"own_text": True} if is_decorated and sum(map(bool, extras)) > 1 else {}
     if role == "website":
         return {"attribute": "href"} if all(node.tag == "a" for node in nodes) else {}
     shown = [text.text(node) for node in nodes if node.tag != "a"]
@@ -113,6 +124,9 @@ def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
         subjects_ = [(subjects.subject(entry.page) or {}).get("name") for entry, _ in pairs]
         if any(plain(str(s)) != plain(v) for s, (_, v) in zip(subjects_, pairs, strict=True)):
             return False
+    if role == "website" and "structured" in proposal.spec and len(pairs) > 1:
+        if len({tuple(value.split("/")[2:3]) for _, value in pairs}) == 1:
+            return False  # the directory's own pages, under another of its names
     fitting = sum(facts.is_plausible(role, entry.page, value) for entry, value in pairs)
     return fitting >= (1 if "structured" in proposal.spec else 0.75) * len(pairs)
 

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.config.fields import RESERVED
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors, next_element
+from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import vocabulary
 from pipeline.infer.entries import Entry
 from pipeline.infer.furniture import Zone, names, words
@@ -46,7 +46,8 @@ def _labels(entry: Entry) -> Iterator[str]:
         label, colon, _ = own.replace("：", ":").partition(":")
         label = label.strip()
         if _is_wording(label) and node.tag not in ("a", "button", "option", "h1", "label"):
-            if (colon and not re.search(r"https?$|\d$", label)) or _is_label(node, label):
+            is_announced = colon and node.tag not in HEADINGS[:4]
+            if (is_announced and not re.search(r"https?$|\d$", label)) or _is_label(node, label):
                 yield label
 
 
@@ -61,13 +62,17 @@ def _is_label(node: LexborNode, label: str) -> bool:
         return False
     if node.tag == "th":
         return parent.css_first("td") is not None
-    if node.tag == "dt" or role_of(label) or not _LABEL_WORDS.isdisjoint(words(names(node))):
+    if node.tag == "dt" or role_of(label) or _is_called_label(node):
         return True
     children = [child for child in parent.iter() if child.is_element_node]
     if node.tag in HEADINGS or children[0].mem_id != node.mem_id:
         return False
     is_lead = node.tag in ("b", "strong") and bool(text.own_text(parent))
-    return is_lead or (len(children) == 2 and next_element(node) is not None)
+    return is_lead or (len(children) == 2 and not _is_called_label(children[1]))
+
+
+def _is_called_label(node: LexborNode) -> bool:
+    return not _LABEL_WORDS.isdisjoint(words(names(node)))
 
 
 def _headings(row: LexborNode) -> Iterator[str]:

@@ -67,7 +67,7 @@ def _cut(example: Example, node: LexborNode) -> Spec:
     if example.is_behind(node.attributes.get("href") or ""):
         return {"attribute": "href"}
     if example.equals(text.own_text(node)):
-        return {"attribute": "::text"}
+        return {"own_text": True}
     at = re.search(re.escape(text.tidy(example.text)), shown, re.IGNORECASE)
     if at is None:
         return {}

@@ -9,7 +9,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from pipeline.extract import text
+from pipeline.extract import css, text
 from pipeline.infer import facts, selectors
 from pipeline.infer.entries import Entry
 from pipeline.infer.selectors import Candidate
@@ -51,7 +51,7 @@ class Proposal:
 
 
 def pointing_at(
-    name: str, entries: Sequence[Entry], targets: Sequence[LexborNode | None], **more: Any
+    name: str, entries: Sequence[Entry], targets: Sequence[LexborNode | None], *, own_text: bool = False, **more: Any
 ) -> Proposal | None:
     """A selector for each entry's target, which finds nothing wrong where there is none."""
     pairs = list(zip(entries, targets, strict=True))
@@ -65,7 +65,8 @@ def pointing_at(
         pairs = [(e, t) for e, t in pairs if not e.page.document.select(best.selector, e.scope)]
     if not chosen:
         return None
-    return Proposal.tried({"name": name, "selector": ", ".join(chosen), **more}, entries)
+    selector = ", ".join(part + css.OWN_TEXT * own_text for part in chosen)
+    return Proposal.tried({"name": name, "selector": selector, **more}, entries)
 
 
 def consistent(

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pipeline.extract import text
-from pipeline.infer import links, pagers, subjects, vocabulary
+from pipeline.infer import links, pagers, subjects
+from pipeline.infer.doors import doors, is_home
 from pipeline.infer.entries import Cards, Entry, cards_on
 from pipeline.infer.examples import Example
 from pipeline.infer.furniture import Zone
@@ -17,7 +18,7 @@ from pipeline.infer.sample import Sample, Source, key_of, overlap, repeated, spr
 _PROBES = 2  # pages of a level: the fewest that show what varies
 _RESERVE = 13  # requests kept for the route that wins
 _DEEPEST = 5
-_EMPTY_PAGE = 150  # characters of its own; a page with fewer may be waiting for a script
+_LONG_LIST = 20  # entries; a page that serves this many is not waiting for a script
 _SAME_TEMPLATE = 0.7
 # How surely a route's end holds records.
 SURE, _PLAIN, _ARTICLES = 1.0, 0.3, 0.1
@@ -56,20 +57,23 @@ class Explorer:
     def __init__(self, source: Source, examples: Sequence[Example]) -> None:
         self._source = source
         self._examples = examples
+        self._served_whole: set[str] = set()  # the forms of URL to which the browser added nothing
 
     def explore(self, start: Sample) -> Route | None:
-        route = self._from([start], [])
-        if route and route.is_paged and self._worth(route) > 1:
-            return route
-        for door in self._doors(start, route):
-            page = self._source.get(door) if self._source.left > _RESERVE else None
-            if page is not None and page.key != start.key:
-                route = self._better(route, self._from([page], []))
-        is_doubtful = route is None or (route.quality < SURE and route.size < 10)
-        if is_doubtful and _has_script(start):
-            if rendered := self._source.get(start.url, rendered=True):
-                route = self._better(route, self._from([rendered], []))
-        return route
+        # A home page has news and much else, so a link that says "Directory" is tried first.
+        named = doors(start, None)[:1] if is_home(start) else []
+        behind = self._through(named[0]) if named else None
+        route = self._with_browser([start], [])
+        is_settled = route is not None and route.is_paged and route.quality == SURE
+        for door in [] if is_settled else doors(start, route.steps[0].way if route else None):
+            is_inside = key_of(door).startswith(f"{links.folder(start.key)}/")
+            if door not in named and (is_inside or not route) and self._source.left > _RESERVE:
+                behind = self._better(behind, self._through(door))
+        return self._better(route, behind)
+
+    def _through(self, door: str) -> Route | None:
+        page = self._source.get(door)
+        return self._with_browser([page], []) if page else None
 
     def follow(self, found: Sequence[Link], count: int, *, rendered: bool = False) -> list[Sample]:
         """Up to `count` of the links' pages; those that an example points to come first."""
@@ -97,9 +101,12 @@ class Explorer:
             ways = [
                 w for w in ways[:1] if not w.is_beside and w.most > 3 and _share(pages, w) > 0.7
             ]
+        elif above and subjects.are_articles(pages):  # one of them may happen to hold a list
+            ways = [w for w in ways if len(w.pages) == len(pages) and _share(pages, w) > 0.3]
+            cards = cards if cards and len({p for p, _ in cards.parts}) == len(pages) else None
         best = None
         for tried, way in enumerate([] if is_named else ways[: 2 if above else 3]):
-            if tried and self._source.left <= _RESERVE:
+            if self._source.left <= (_RESERVE if tried else _PROBES):
                 break
             if best is None or self._may_beat(way, best):
                 best = self._better(best, self._down(pages, way, above))
@@ -127,13 +134,17 @@ class Explorer:
             return True
         first = best.steps[0].way
         is_more_of_same = first is not None and len(way.keys & first.keys) > len(way.keys) / 2
-        return not best.is_paged and not is_more_of_same and way.most > 1
+        # Someone who starts below the home page means that page's list, not the site's menu.
+        is_aside = way.zone != Zone.CONTENT and not way.is_beneath and not is_home(way.pages[0])
+        return not (best.is_paged or is_more_of_same or is_aside) and way.most > 1
 
     def _down(self, pages: list[Sample], way: Way, above: list[Step]) -> Route | None:
-        below = self._built(self.follow(way.links, _PROBES))
+        below = self.follow(way.links, _PROBES)
         if not below or (above and _is_detour(pages, way, below, above[-1])):
             return None
-        rest = self._from(below, [*above, Step(pages, way)])
+        if way.zone != Zone.CONTENT and overlap(below[0].outline, below[-1].outline) < 0.2:
+            return None  # a menu of unlike pages
+        rest = self._with_browser(below, [*above, Step(pages, way)])
         if rest is None:
             return None
         quality = rest.quality
@@ -163,7 +174,7 @@ class Explorer:
         needed = 0.75 if is_record else 0.2 if is_sure else 0.4 if length > 1 else 0.7
         if links.share(pages, cards.parts) < needed or count < (1.5 if is_sure and above else 3):
             return None
-        if not is_sure and count * length < 6:
+        if count * length < (0 if is_sure and above else 4 if is_sure else 6):
             return None
         step = Step(pages, cards=cards)
         return Route([step], count * length, SURE if is_sure else _PLAIN, length > 1)
@@ -176,21 +187,26 @@ class Explorer:
             return None
         return Route([Step(pages)], 1, _ARTICLES if subjects.are_articles(pages) else _PLAIN)
 
-    def _built(self, pages: list[Sample]) -> list[Sample]:
-        """The pages as the browser shows them, if that is where their content comes from."""
-        if not pages or not _has_script(pages[0]) or max(_own_sizes(pages)) > _EMPTY_PAGE:
-            return pages
-        is_list = any(way.most > 1 and way.zone == Zone.CONTENT for way in links.ways(pages))
-        if is_list or (len(pages) > 1 and subjects.are_records(pages, [])):
-            return pages
+    def _with_browser(self, pages: list[Sample], above: list[Step]) -> Route | None:
+        """The route from the pages as they are served, unless scripts add what makes a better one."""
+        route, kind = self._from(pages, above), links.form(pages[0].key)
+        is_sure = route is not None and route.quality == SURE
+        is_long = route is not None and route.size >= _LONG_LIST
+        if is_sure or is_long or kind in self._served_whole or not _has_script(pages[0]):
+            return route
         shown: list[Sample] = []
         for page in pages:
             if rendered := self._source.get(page.url, rendered=True):
                 rendered.via = page.via
                 shown.append(rendered)
-            if not shown or len(shown[0].content) <= len(pages[0].content):
-                return pages
-        return shown
+            if not shown or len(shown[0].content) <= len(pages[0].content) + 1:
+                self._served_whole.add(kind)
+                return route
+        built = self._from(shown, above)
+        if route is None or built is None:
+            return route or built
+        is_fuller = sum(_own_sizes(shown)) > 1.5 * sum(_own_sizes(pages))
+        return built if is_fuller or self._worth(built) > 1.2 * self._worth(route) else route
 
     def _is_headed_by_example(self, pages: list[Sample]) -> bool:
         return any(
@@ -199,23 +215,6 @@ class Explorer:
             for page in pages
             for title in page.document.tree.css("h1")
         )
-
-    def _doors(self, start: Sample, route: Route | None) -> list[str]:
-        """A home page shows a few entries, and has one link to all of them."""
-        first = route.steps[0].way if route else None
-        parents = {key.rpartition("/")[0] for key in first.keys} if first else set()
-        scored: dict[str, float] = {}
-        for link in links.links_on(start):
-            is_inside = link.key.startswith(f"{links.folder(start.key)}/")
-            if (first and link.key in first.keys) or (route and not is_inside):
-                continue
-            last = link.key.partition("/")[2].rpartition("/")[2]
-            is_called_so = bool(vocabulary.DIRECTORY.fullmatch(last)) or (
-                len(link.text) < 30 and bool(vocabulary.DIRECTORY.search(link.text))
-            )
-            if score := 1.5 * (link.key in parents) + is_called_so:
-                scored[link.url] = score - 0.01 * link.key.count("/")
-        return sorted(scored, key=lambda url: -scored[url])[:2]
 
     def _worth(self, route: Route) -> float:
         """From 1 upwards, a route is good enough to stop at."""

@@ -122,4 +122,4 @@ def _by_href(nodes: Sequence[LexborNode]) -> list[Candidate]:
     if part is None:
         return []
     slash = "/" * all(href.startswith(("/", "./", "../")) for href in hrefs)
-    return [Candidate(2.2, f"{nodes[0].tag}[href*={selectors.quoted(slash + part[0])}]")]
+    return [Candidate(2.5, f"{nodes[0].tag}[href*={selectors.quoted(slash + part[0])}]")]
