@@ -34,13 +34,19 @@ class Chain:
 
 
 def pagination(
-    pages: Sequence[Sample], level: dict[str, Any], entries: Entries, heads: set[str], source: Source
+    pages: Sequence[Sample],
+    level: dict[str, Any],
+    entries: Entries,
+    heads: set[str],
+    source: Source,
 ) -> Chain | None:
     """`level` has the level's selectors, and `heads` the first pages of its chains, if known."""
     return _linked(pages, entries, heads, source) or _scripted(pages, level, entries, source)
 
 
-def _linked(pages: Sequence[Sample], entries: Entries, heads: set[str], source: Source) -> Chain | None:
+def _linked(
+    pages: Sequence[Sample], entries: Entries, heads: set[str], source: Source
+) -> Chain | None:
     found = {page: pagers.next_link(page.document) for page in pages}
     # "Next" may lead to the next category, which the level above already links.
     found = {page: k if k and key_of(k.url) not in heads else None for page, k in found.items()}

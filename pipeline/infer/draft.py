@@ -14,9 +14,10 @@ from pipeline.infer.columns import columns
 from pipeline.infer.country import other_country
 from pipeline.infer.entries import Cards, Entry, cards_on, pages_as_entries
 from pipeline.infer.examples import Example
+from pipeline.infer.explore import Explorer
 from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import LevelPlan, Plan, Setting
-from pipeline.infer.routes import SURE, Explorer, Route, Step
+from pipeline.infer.routes import SURE, Route, Step
 from pipeline.infer.sample import Sample, Source
 from pipeline.infer.targeting import links_found
 
@@ -66,7 +67,7 @@ class _Level:
             seen = self.way.keys
             way = max(links.ways(self.pages), key=lambda w: len(w.keys & seen), default=self.way)
             self.way = way if len(way.keys & seen) >= 0.9 * len(seen) else self.way
-            self.settings["link_selector"] = targeting.for_links(self.way)
+            self.settings["link_selector"] = targeting.for_links(self.way, self.pages)
         elif self.cards:
             first = self.cards.entries[0].root.mem_id
             same = (c for c in cards_on(self.pages) if any(n.mem_id == first for _, n in c.parts))
@@ -168,7 +169,7 @@ class _Drafter:
         levels = self._levels
         at = len(levels) - (1 if levels[-1].cards else 2)
         listing = levels[at]
-        while at > 1 and (upper := levels[at - 1]).way and self._is_mixed(upper, listing):
+        while at and (upper := levels[at - 1]).way and self._is_mixed(upper, listing):
             listing.settings["recurse"] = _recursion(upper.settings["link_selector"])
             listing.pages = upper.pages + listing.pages
             del levels[(at := at - 1)]
@@ -181,16 +182,19 @@ class _Drafter:
                 below = self._explorer.follow(way.links, 1, rendered=listing.is_rendered)
                 is_listing = below and not way.is_kin(listing.way or way) or not listing.way
                 if below and is_listing and listing.listed(below[0]) - own:
-                    listing.settings["recurse"] = _recursion(targeting.for_links(way))
+                    listing.settings["recurse"] = _recursion(targeting.for_links(way, listing.pages))
                     listing.add(below)
                 return
 
     def _is_mixed(self, upper: _Level, listing: _Level) -> bool:
         """Whether some pages of the upper level list records, and have no level in between."""
         forms = {links.form(key) for key in listing.way.keys} if listing.way else None
+        # The start page may itself be the first letter of an alphabet, or the first of its tabs.
+        is_first = upper.way is not None and (upper.way.is_alphabet or upper.way.is_beside)
         for page in upper.pages:
             found, branches = listing.listed(page), upper.listed(page)
-            if found and not branches and (not forms or {links.form(k) for k in found} & forms):
+            is_leaf = not branches or (is_first and upper is self._levels[0])
+            if found and is_leaf and (not forms or {links.form(k) for k in found} & forms):
                 return not any(listing.listed(p) & upper.listed(p) for p in upper.pages)
         return False
 

@@ -98,7 +98,9 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
     if role == "name":
         # A heading may also hold a badge or a permalink, which is the same in each.
         extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
-        is_decorated = len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
+        is_decorated = (
+            len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
+        )
         return {"own_text": True} if is_decorated and sum(map(bool, extras)) > 1 else {}
     if role == "website":
         return {"attribute": "href"} if all(node.tag == "a" for node in nodes) else {}

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
@@ -71,7 +72,7 @@ class Way:
     @cached_property
     def is_beneath(self) -> bool:
         """Whether the URLs extend those of the pages that they stand on."""
-        return _mostly([link.key.startswith(f"{folder(link.page.key)}/") for link in self.links])
+        return _mostly([_is_beneath(link) for link in self.links])
 
     @cached_property
     def is_beside(self) -> bool:
@@ -79,25 +80,49 @@ class Way:
         return _mostly([form(link.key) == form(link.page.key) for link in self.links])
 
     @cached_property
+    def is_titled(self) -> bool:
+        return _mostly([_is_title(link.node) for link in self.links[:20]])
+
+    @cached_property
     def weight(self) -> float:
         size = sum(40 + min(len(card.text(strip=True)), _LONG_CARD) for _, card in self.cards)
         is_prose = _mostly([_is_in_sentence(link.node) for link in self.links[:20]])
-        is_titled = _mostly([_is_title(link.node) for link in self.links[:20]])
         is_varied = len({link.text for link in self.links}) > len(self.keys) / 2
-        bonus = (1 + self.is_beneath) * (1 + 0.2 * is_titled) * (1 + 0.1 * is_varied)
+        bonus = (1 + self.is_beneath) * (1 + 0.2 * self.is_titled) * (1 + 0.1 * is_varied)
         return size * _ZONE_WEIGHT[self.zone] * bonus * (0.2 if is_prose else 1)
 
     def is_kin(self, other: Way) -> bool:
-        """Whether the other is more of the same list, under another heading or in another box."""
-        return self.zone == other.zone and self._likeness == other._likeness
+        """Whether the other is more of the same list: in another box, or styled to stand out."""
+        if self.zone != other.zone or self.form != other.form:
+            return False
+        link = other.links[0]
+        if self._looks == other._looks and other.most > 1 and _has_telling_url(link):
+            return True
+        cards = {card.mem_id for _, card in self.cards}
+        lists = {card.parent.mem_id for _, card in self.cards if card.parent is not None}
+        is_among = is_within(link.node, lists) and not is_within(link.node, cards)
+        return is_among and self.most > 1 and _tags(link.node) == _tags(self.links[0].node)
+
+    def could_hold(self, link: Link) -> bool:
+        return _is_beneath(link) if self.is_beneath else form(link.key) == self.form
+
+    def joined(self, other: Way) -> Way:
+        return Way(self.links + other.links, self.zone)
 
     @cached_property
-    def _likeness(self) -> tuple[str, ...]:
+    def path(self) -> str:
+        return self.links[0].page.path(self.links[0].node)
+
+    @cached_property
+    def form(self) -> str:
+        return Counter(form(link.key) for link in self.links).most_common(1)[0][0]
+
+    @cached_property
+    def _looks(self) -> tuple[str, ...]:
         link = self.links[0]
         parent, naming = link.node.parent, link.page.naming
         assert parent is not None
-        usual = Counter(form(link.key) for link in self.links).most_common(1)[0][0]
-        return usual, naming.kind(link.node), parent.tag or "", naming.kind(parent)
+        return naming.kind(link.node), parent.tag or "", naming.kind(parent)
 
 
 def links_on(page: Sample) -> list[Link]:
@@ -119,7 +144,9 @@ def ways(pages: Sequence[Sample]) -> list[Way]:
     for links in every:
         for link in links:
             groups[link.page.zones.of(link.node), link.page.path(link.node)].append(link)
-    found = [Way(part, zone) for (zone, _), links in groups.items() for part in _by_column(links)]
+    found = [
+        Way(part, zone) for (zone, _), links in groups.items() for part in _parted(links, pages)
+    ]
     shared = repeated([[link.key for link in links] for links in every])
     shared |= {page.key for page in pages}
     found = [
@@ -133,10 +160,10 @@ def ways(pages: Sequence[Sample]) -> list[Way]:
         if any(overlap(way.keys, known.keys) > 0.8 for known in merged):
             continue  # a card's picture and its button, beside its title
         kin = next((i for i, known in enumerate(merged) if known.is_kin(way)), None)
-        if kin is None or way.most < 2 or not _is_distinct_form(way):
+        if kin is None:
             merged.append(way)
         else:
-            merged[kin] = Way(merged[kin].links + way.links, way.zone)
+            merged[kin] = merged[kin].joined(way)
     return sorted(merged, key=lambda way: -way.weight)
 
 
@@ -186,9 +213,8 @@ def folder(key: str) -> str:
     return re.sub(r"\.\w{3,4}$", "", key.partition("?")[0]) if "/" in key else key
 
 
-def _is_distinct_form(way: Way) -> bool:
+def _has_telling_url(link: Link) -> bool:
     """Where every page lies at the site's root, a URL says nothing about its kind."""
-    link = way.links[0]
     return link.key.count("/") > 1 or "?" in link.key or bool(link.page.naming.kind(link.node))
 
 
@@ -197,6 +223,28 @@ def _without_pager(page: Sample, links: list[Link]) -> list[Link]:
     paged = {key_of(url) for _, url in row.links.values()} if row else set()
     paged |= {key_of(following.url)} if following else set()
     return [link for link in links if link.key not in paged]
+
+
+def _parted(links: list[Link], pages: Sequence[Sample]) -> list[list[Link]]:
+    """Links with the same markup may still lead to different kinds of page."""
+    parts: dict[object, list[Link]] = defaultdict(list)
+    for link in links:
+        parts[_is_beneath(link) if len(pages) > 1 else form(link.key)].append(link)
+    if len(pages) > 1:  # one page has branches where its sibling has records
+        is_mixed = len({(link.page, _is_beneath(link)) for link in links}) <= len(pages)
+        is_mixed = is_mixed and len({form(part[0].key)[2:] for part in parts.values()}) > 1
+    else:  # a home page has boxes of firms, of towns and of news
+        changes = sum(form(a.key) != form(b.key) for a, b in pairwise(links))
+        is_mixed = changes == len(parts) - 1 <= 2 and min(map(len, parts.values())) > 2
+    return list(parts.values()) if is_mixed and len(parts) > 1 else _by_column(links)
+
+
+def _is_beneath(link: Link) -> bool:
+    return link.key.startswith(f"{folder(link.page.key)}/")
+
+
+def _tags(node: LexborNode) -> list[str | None]:
+    return [step.tag for step in ancestors(node)]
 
 
 def _by_column(links: list[Link]) -> list[list[Link]]:

@@ -16,7 +16,8 @@ _TOOL_PREFIX = re.compile(r"(?:css|sc|jsx|jss|svelte|astro|emotion|ng|makeStyles
 _STATE = re.compile(
     r"(?:is|has|no|not|js|tag|category|status|format|product_cat|product_tag)[-_](?!link|name|title"
     r"|list|item|card|grid|label).*|(?:.*[-_])?(?:active|current|selected|open|odd|even|first|last"
-    r"|hidden|show|visible|disabled|loaded|lazy|animated|instock|outofstock|featured|premium|sale)"
+    r"|hidden|show|visible|disabled|loaded|lazy|animated|instock|outofstock|featured|premium|sale"
+    r"|basic|standard|free|paid|gold|silver|bronze|sponsored|promoted|verified)"
 )
 # These say how an element looks, not what it is.
 _STYLING = re.compile(

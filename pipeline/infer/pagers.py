@@ -16,7 +16,7 @@ from pipeline.infer import vocabulary
 from pipeline.infer.furniture import names, words
 from pipeline.infer.sample import key_of
 
-_NUMBER = re.compile(r"\W*(?:[^\W\d]+ )?(\d{1,4})\W*")
+_NUMBER = re.compile(rf"\W*(?:(?:{vocabulary.PAGE_WORD}|página|страница) ?)?(\d{{1,4}})\W*", re.I)
 _PAGE_MARK = re.compile(
     rf"(?<![a-z])(?:{vocabulary.PAGE_WORD})(?:_\d)?[-_=/]?(\d+)(?!\d)", re.IGNORECASE
 )

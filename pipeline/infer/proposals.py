@@ -51,7 +51,12 @@ class Proposal:
 
 
 def pointing_at(
-    name: str, entries: Sequence[Entry], targets: Sequence[LexborNode | None], *, own_text: bool = False, **more: Any
+    name: str,
+    entries: Sequence[Entry],
+    targets: Sequence[LexborNode | None],
+    *,
+    own_text: bool = False,
+    **more: Any,
 ) -> Proposal | None:
     """A selector for each entry's target, which finds nothing wrong where there is none."""
     pairs = list(zip(entries, targets, strict=True))

@@ -54,7 +54,7 @@ class Sample:
     def path(self, node: LexborNode) -> str:
         """Equal for elements that play the same part, on this page or on another like it."""
         above = list(ancestors(node))
-        named = [self.naming.kind(step) for step in (node, *above[:1])]
+        named = [self.naming.kind(step) for step in (node, *above[:2])]
         cell = next((step for step in (node, *above[:3]) if step.tag == "td"), None)
         column = position(cell) if cell is not None else ""
         return f"{'<'.join(step.tag or '' for step in (node, *above))} {named} {column}"

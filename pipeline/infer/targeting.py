@@ -33,8 +33,15 @@ def links_found(page: Sample, selector: str) -> list[Link]:
     return found
 
 
-def for_links(way: Way) -> Setting:
-    wanted: Wanted = {page: {link.key for link in way.on(page)} for page in way.pages}
+def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
+    """`pages` are all of the level's, also those that have no such link."""
+    wanted: dict[Sample, set[Hashable]] = {page: set() for page in pages if not way.on(page)}
+    wanted |= {page: {link.key for link in way.on(page)} for page in way.pages}
+
+    def find(page: Sample, selector: str) -> set[Hashable]:
+        # A page with other markup may have links of the same kind, and those do no harm.
+        found = links_found(page, selector)
+        return {link.key for link in found if wanted[page] or not way.could_hold(link)}
 
     def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
         own = [link for link in way.links if link.page in pages and link.key in missing]
@@ -42,7 +49,7 @@ def for_links(way: Way) -> Setting:
         for link in spread(own)[:3]:
             yield from selectors.candidates(link.page, link.node, extra=extra)
 
-    return _checked(wanted, options, lambda p, s: {k.key for k in links_found(p, s)}, "link")
+    return _checked(wanted, options, find, "link")
 
 
 def for_cards(cards: Cards) -> Setting:
@@ -71,7 +78,7 @@ def _checked(
     noun: str,
 ) -> Setting:
     pages = list(wanted)
-    used = pages[:-1] or pages
+    used = pages[:-1] if any(wanted[page] for page in pages[:-1]) else pages
     selector = _covering({page: wanted[page] for page in used}, options, find)
     has_held = all(find(page, selector) == wanted[page] for page in pages[len(used) :])
     if not has_held:
@@ -79,7 +86,7 @@ def _checked(
     found = {page: find(page, selector) for page in pages}
     count = sum(map(len, found.values()))
     note = f"{count:,} {noun}{'s' * (count != 1)} on {len(pages)} page{'s' * (len(pages) > 1)}"
-    note += ", one of them held back as a check" if has_held and len(pages) > 1 else ""
+    note += ", one of them held back as a check" if has_held and used != pages else ""
     missed = sum(len(wanted[page] - found[page]) for page in pages)
     strays = sum(len(found[page] - wanted[page]) for page in pages)
     doubts = [

@@ -1,0 +1,62 @@
+from html import escape
+
+import pytest
+
+from pipeline.errors import TiercrawlError
+from tests.infer.layouts import BUSINESSES, chunks, expected, found, listed, page, serve_details
+
+
+def serve_trades(site, pairs, size):
+    parts = chunks(pairs, size)
+    for number, part in enumerate(parts):
+        site[f"/trade/{number}"] = page(f"Trade {number}", listed(part))
+    site["/"] = page("Trades", listed([(f"/trade/{n}", f"Trade {n}") for n in range(len(parts))]))
+
+
+def test_a_value_inside_a_sentence_is_pinned_on_a_page_that_has_to_be_found(site, inits):
+    pairs = serve_details(site, lambda b: f"<div>Listed as R{b.id}x, since {1950 + b.id}</div>")
+    serve_trades(site, pairs, 4)
+    inits("/", f"name={BUSINESSES[45].name}", "register=R45x")
+    rows = inits.crawl()
+    assert found(rows, ("name", "register")) == sorted((b.name, f"R{b.id}x") for b in BUSINESSES)
+
+
+def test_a_name_that_only_the_listing_shows_alone_is_read_there(site, inits):
+    pairs = serve_details(site)
+    for b in BUSINESSES:
+        title = f"<h1>{escape(b.name)}"
+        site[f"/company/{b.id}"] = site[f"/company/{b.id}"].replace(title, f"<h1>Profile {b.id}")
+    serve_trades(site, pairs, 16)
+    inits("/", f"name={BUSINESSES[20].name}")
+    assert found(inits.crawl()) == expected()
+
+
+def test_an_example_chooses_between_two_directories(site, inits):
+    pairs = serve_details(site)
+    events = [(f"/event/{n}", f"Fair number {n}") for n in range(5)]
+    for href, title in events:
+        site[href] = page(title, f"<p>What there is to see at {title}.</p>")
+    site["/"] = page("Town", f"{listed(pairs, 'firms')}{listed(events, 'events')}")
+    inits("/", "name=Fair number 3")
+    assert [row["name"] for row in inits.crawl()] == [title for _, title in events]
+
+
+def test_a_phone_is_found_in_any_spelling_and_takes_the_given_name(site, inits):
+    serve_trades(site, serve_details(site), 16)
+    phone = BUSINESSES[0].phone
+    config = inits("/", f"office_phone=({phone[2:5]}) {phone[5:8]}-{phone[8:]}")
+    assert "{name: office_phone, label: Phone}" in config
+    assert "{name: phone," not in config
+
+
+def test_an_example_that_no_page_shows_is_reported_within_the_budget(site, inits):
+    serve_trades(site, serve_details(site), 4)
+    assert "UNSURE: no sample page shows 'Nowhere'" in inits("/", "motto=Nowhere")
+    assert len(inits.requests) <= 40
+
+
+@pytest.mark.parametrize("given", [["Acme"], ["name="], ["record_id=1"], ["a=1", "a=2"]])
+def test_a_bad_example_is_refused_before_any_request(site, inits, given):
+    with pytest.raises(TiercrawlError):
+        inits("/", *given)
+    assert not site.requests
