@@ -118,19 +118,20 @@ def _control_options(page: Sample, node: LexborNode) -> list[Candidate]:
     options = selectors.candidates(page, node, extra=selectors.by_wording(node))
     # One sample cannot show that a name such as `page-link` fits the previous link as well.
     is_telling = re.compile(r"next|more|older|forward|right|:contains|\^=|alt=", re.IGNORECASE)
+    # An arrow is safe only within its pager: any title may have one.
+    is_loose = re.compile(r'\w+:contains\("\W+"\)')
     return [
-        Candidate(o.cost + 3 * (not is_telling.search(o.selector)), o.selector) for o in options
+        option
+        if is_telling.search(option.selector) and not is_loose.fullmatch(option.selector)
+        else Candidate(option.cost + 3, option.selector)
+        for option in options
     ]
 
 
 def _pattern(page: Sample, second: str, third: pagers.NextLink | None) -> dict[str, Any] | None:
     """The second page's URL as a template, with the numbers that it takes."""
     row = pagers.numbered(page.document)
-    others = [
-        url
-        for number, (_, url) in (row.links if row else {}).items()
-        if row and number == row.current + 2
-    ]
+    others = [row.links[row.current + 2][1]] if row and row.current + 2 in row.links else []
     others += [third.url] if third and third.url != second else []
     parts = re.split(r"(\d+)", second := urls.display(second))
     beyond = re.split(r"(\d+)", urls.display(others[0])) if others else None

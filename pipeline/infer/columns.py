@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
+from pipeline.extract import text
 from pipeline.infer import fields, labels
 from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
@@ -39,12 +41,20 @@ def columns(
         for index in reversed(range(len(levels))):
             is_last = index == len(levels) - 1
             own = pin(example, levels[index], known if is_last else [])
-            if own and (is_last or _fits_link_cards(own)):
+            own = own if own and (is_last or _fits_link_cards(own)) else None
+            if own := own or _page_wide(example, levels[index]):
                 _put(found, index, own, example)
                 break
         else:
             unseen.append(example)
     return [list(own.values()) for own in found], unseen
+
+
+def _page_wide(example: Example, entries: Sequence[Entry]) -> Proposal | None:
+    """For a value that a listing shows once, such as its heading. A name is never one."""
+    pages = [Entry(page) for page in dict.fromkeys(e.page for e in entries if e.scope is not None)]
+    own = pin(example, pages, []) if pages and example.field not in fields.ROLES else None
+    return own and Proposal(own.spec | {"scope": "page"}, own.values)
 
 
 def _chosen(entries: Sequence[Entry], examples: Sequence[Example]) -> list[Entry]:
@@ -54,18 +64,20 @@ def _chosen(entries: Sequence[Entry], examples: Sequence[Example]) -> list[Entry
     showing = [
         entry
         for example in examples
-        for entry in [
-            e
-            for e in entries
-            if example.is_in(e.root.html or "") or example.is_in(e.root.text(separator=" "))
-        ][:2]
+        for entry in islice((entry for entry in entries if _shows(entry, example)), 2)
     ]
     picked = set(spread(entries)[:_MOST_ENTRIES]) - set(showing)
     return [*dict.fromkeys(showing), *(entry for entry in entries if entry in picked)]
 
 
+def _shows(entry: Entry, example: Example) -> bool:
+    hrefs = (node.attributes["href"] or "" for node in entry.root.css("a[href]"))
+    shown = " ".join(map(text.text, (entry.root, *entry.tail)))
+    return example.is_in(shown) or any(map(example.is_behind, hrefs))
+
+
 def _checked(known: list[Proposal], entries: Sequence[Entry]) -> dict[str, Setting]:
-    """`known` were derived from all of the entries. Fewer entries should lead to the same values."""
+    """`known` were derived from all of the entries. Fewer should lead to the same values."""
     held = len(entries) // 3
     early = fields.fields_of(entries[:-held]) if held else []
     again = {proposal.name: Proposal.tried(proposal.spec, entries) for proposal in early}

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.config.models import Field
 from pipeline.extract import text
+from pipeline.extract.htmldoc import next_element
 from pipeline.infer import facts, links
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists
@@ -19,6 +20,7 @@ from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, repeate
 from pipeline.values import as_text
 
 CONTACTS = ("phone", "email", "address")
+_LONGEST_TAIL = 8
 _JUDGED = 12  # cards, to tell what a list holds
 _TITLES = ", ".join(HEADINGS)
 
@@ -28,6 +30,19 @@ class Entry:
     page: Sample
     scope: LexborNode | None = None  # None: the whole page
     foreign: set[int] = field(default_factory=set)  # the cards of other entries within it
+    tail: list[LexborNode] = field(default_factory=list)  # the scope's siblings that belong to it
+
+    @classmethod
+    def item(cls, page: Sample, node: LexborNode) -> Entry:
+        """An entry with no element around it runs from its heading to the next one."""
+        tail: list[LexborNode] = []
+        after = next_element(node) if node.tag in (*HEADINGS, "dt") else None
+        while (
+            after is not None and after.tag not in (*HEADINGS, "dt") and len(tail) < _LONGEST_TAIL
+        ):
+            tail.append(after)
+            after = next_element(after)
+        return cls(page, node, tail=tail)
 
     @property
     def root(self) -> LexborNode:
@@ -39,7 +54,8 @@ class Entry:
         zones = self.page.zones
         return [
             (node, text.own_text(node))
-            for node in elements(self.root)
+            for top in (self.root, *self.tail)
+            for node in elements(top)
             if self.scope is not None
             or (
                 zones.of(node) != Zone.TRAIL
@@ -60,7 +76,7 @@ class Cards:
 
     @cached_property
     def parts(self) -> list[tuple[Sample, LexborNode]]:
-        return [(entry.page, entry.root) for entry in self.entries]
+        return [(e.page, node) for e in self.entries for node in (e.root, *e.tail)]
 
     @cached_property
     def has_facts(self) -> bool:
@@ -83,10 +99,12 @@ class Cards:
 
     @cached_property
     def weight(self) -> float:
-        size = sum(min(len(entry.root.text(strip=True)), 300) for entry in self.entries)
+        lengths = (sum(len(n.text(strip=True)) for n in (e.root, *e.tail)) for e in self.entries)
+        size = sum(min(length, 300) for length in lengths)
         judged = spread(self.entries)[:_JUDGED]
         # A row of a grid, or a section of a list, holds several entries.
         single = sum(not _holds_several(entry.root) for entry in judged) / len(judged)
+        size //= 1 + bool(judged[0].tail)
         return size * (0.1 + single) * (3 if self.has_facts else 1)
 
 
@@ -111,7 +129,7 @@ def cards_on(pages: Sequence[Sample]) -> list[Cards]:
     for page in pages:
         for node in elements(page.document.root):
             if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
-                kinds[path].append(Entry(page, node))
+                kinds[path].append(Entry.item(page, node))
     found = [Cards(entries) for entries in kinds.values() if _differ(entries, pages)]
     found = sorted(found, key=lambda cards: -len(cards.entries))[:40]
     return sorted((c for c in found if c.is_structured), key=lambda cards: -cards.weight)
@@ -139,13 +157,17 @@ def recognised(entries: Sequence[Entry], role: str, least: float = 0.1) -> list[
     return [choice[1] if choice else None for choice in chosen]
 
 
+def is_heading_row(node: LexborNode) -> bool:
+    in_head = node.parent is not None and node.parent.tag == "thead"
+    return node.tag == "tr" and (in_head or node.css_first("td") is None)
+
+
 def _shown(node: LexborNode) -> str:
     return node.attributes.get("href") or text.text(node)
 
 
 def _is_entry(node: LexborNode) -> bool:
-    is_heading_row = node.tag == "tr" and node.css_first("td") is None
-    return bool(node.text(strip=True)) and not is_heading_row and node.css_first("h1") is None
+    return bool(node.text(strip=True)) and not is_heading_row(node) and node.css_first("h1") is None
 
 
 def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:
@@ -157,7 +179,7 @@ def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:
         return False
     constant = repeated(list(titles.values()))
     every = [title for own in titles.values() for title in own]
-    is_labels = len(set(every)) > 2 * len(every) / (len(pages) + 2)
+    is_labels = all(len(set(own)) >= len(own) / 2 for own in titles.values())  # not a badge
     return not is_labels or sum(title in constant for title in every) <= len(every) / 2
 
 

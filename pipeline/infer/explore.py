@@ -162,7 +162,7 @@ class Explorer:
         return replace(route, examples=count)
 
     def _with_browser(self, pages: list[Sample], above: list[Step]) -> Route | None:
-        """The route from the pages as they are served, unless scripts add what makes a better one."""
+        """The route from the pages as they are served, unless scripts make for a better one."""
         route, kind = self._from(pages, above), links.form(pages[0].key)
         is_sure = route is not None and route.quality == SURE
         is_long = route is not None and route.size >= _LONG_LIST

@@ -13,18 +13,20 @@ from pipeline.infer import vocabulary
 from pipeline.infer.furniture import names, words
 from pipeline.infer.sample import HEADINGS, Sample, plain
 
-# These two are written into configs, for a value that shares its element with other text.
+# These are written into configs, for a value that shares its element with other text.
 PHONE = r"\+?\(?\d[\d ()./-]{6,}\d"
+LONG_PHONE = r"\+?\(?\d(?:[ ()./-]{0,3}\d){9,}"  # no postcode or date has this many digits
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NOT_A_PHONE = re.compile(
     r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d"
     r"|\d{5}-\d{4}|\d+\.\d+|\d\d?\.\d\d ?- ?\d\d?\.\d\d"
 )
 _STREET = re.compile(
-    r"\d[\w/-]*,? (?:[\w.'’-]+ ){0,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane"
-    r"|way|hwy|highway|pkwy|parkway|ct|court|pl|place|plaza|sq|square|terrace|close|crescent|circle"
-    r"|trail|pike|row|broadway)\b|\bp\.? ?o\.? box \d"
-    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|plein|gatan|vägen|vej|veien|katu) ?\d"
+    r"\d[\w/-]*,? (?:[\w.'’-]+ ){0,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln"
+    r"|lane|way|hwy|highway|pkwy|parkway|ct|court|pl|place|plaza|sq|square|terrace|close"
+    r"|crescent|circle|trail|pike|row|broadway)\b|\bp\.? ?o\.? box \d"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|plein"
+    r"|gatan|vägen|vej|veien|katu) ?\d"
     r"|\d,? (?:rue|avenue|boulevard|chemin|route|place|impasse|quai)\b"
     r"|\b(?:calle|avenida|avda|carrer|rua|via|viale|piazza|corso|ul|ulica|jalan|jl|ул|улица|проспект)"
     r"\b[. ][^\d]{2,40}\d|\d丁目|[路街道]\d+[号號]",
@@ -156,7 +158,7 @@ RECOGNISERS: dict[str, Callable[[Sample, LexborNode, str], float]] = {
 
 def whole_address(node: LexborNode, scope: LexborNode) -> LexborNode:
     """The element that holds the town as well as the street."""
-    while (parent := node.parent) is not None and parent.mem_id != scope.mem_id:
+    while (parent := node.parent) is not None and parent.mem_id != scope.mem_id != node.mem_id:
         part, whole = text.text(node), text.text(parent)
         rest = whole.replace(part, "").strip(" ,")
         if len(whole) > _LONGEST_ADDRESS or parent.css_first(", ".join(HEADINGS)) is not None:

@@ -35,7 +35,9 @@ _MORE_STRUCTURED = {
     "latitude": "geo.latitude",
     "longitude": "geo.longitude",
 }
-_BEFORE_CONTACT = r"(?is)^(.+?)\s*(?:\n(?:tel|phone|fax|e-?mail|[+(]?\d[\d ()./-]{8}|\S+@|www\.)|$)"
+_BEFORE_CONTACT = (
+    r"(.+?)(?:\n(?:(?:tel|phone|fax|e-?mail|www|web|https?|website)\b|[+(]?\d[\d ()./-]{8}|\S+@)|$)"
+)
 _MOST_FIELDS, _MOST_UNNAMED = 30, 6
 _VAGUE = {"text", "value", "item", "content", "link", "inner", "body", "entry", "card", "field"}
 
@@ -106,16 +108,26 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
         return {"attribute": "href"} if all(node.tag == "a" for node in nodes) else {}
     shown = [text.text(node) for node in nodes if node.tag != "a"]
     if role == "phone" and any(len(re.sub(facts.PHONE, "", value)) > 20 for value in shown):
-        return {"regex": facts.PHONE}
+        are_long = all(re.search(facts.LONG_PHONE, value) for value in shown)
+        return {"regex": facts.LONG_PHONE if are_long else facts.PHONE}
     if role == "email" and not all(re.fullmatch(facts.EMAIL, value) for value in shown):
         return {"regex": facts.EMAIL}
     if role == "address":
         later = [line for node in nodes for line in text.lines(node)[1:]]
-        if any(facts.has_phone(line) or "@" in line for line in later):
-            return {"regex": _BEFORE_CONTACT}
+        has_contact = any(facts.has_phone(line) or "@" in line for line in later)
+        is_headed = all(_is_headed(node) for node in nodes)
+        if has_contact or is_headed:
+            return {"regex": "(?is)^" + r"[^\n]*\n" * is_headed + _BEFORE_CONTACT}
         if any(re.match(r"[^\w#(]", value) for value in shown):
             return {"regex": r"(?s)\w.*"}  # after a pin or another picture
     return {}
+
+
+def _is_headed(node: LexborNode) -> bool:
+    """Whether the element's first line is a name or a label, set apart from the address."""
+    lines, lead = text.lines(node), node.css_first("b, strong, a, h3, h4, h5")
+    is_apart = lead is not None and len(lines) > 1 and text.text(lead) == lines[0]
+    return is_apart and not lines[0][:1].isdigit()
 
 
 def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
@@ -123,8 +135,8 @@ def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
     if not pairs or (proposal.is_constant and role != "price"):
         return False
     if "structured" in proposal.spec and role == "name" and entries[0].scope is None:
-        subjects_ = [(subjects.subject(entry.page) or {}).get("name") for entry, _ in pairs]
-        if any(plain(str(s)) != plain(v) for s, (_, v) in zip(subjects_, pairs, strict=True)):
+        headings = [(subjects.subject(entry.page) or {}).get("name") for entry, _ in pairs]
+        if any(plain(str(s)) != plain(v) for s, (_, v) in zip(headings, pairs, strict=True)):
             return False
     if role == "website" and "structured" in proposal.spec and len(pairs) > 1:
         if len({tuple(value.split("/")[2:3]) for _, value in pairs}) == 1:

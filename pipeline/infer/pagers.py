@@ -133,6 +133,8 @@ def _says_next(node: LexborNode) -> float:
     relation = (attributes.get("rel") or "").lower().split()
     is_short = len(shown) <= _LONGEST_CAPTION
     caption = f"{shown} {hints[:_LONGEST_CAPTION]}" if is_short else ""
+    if "prev" in relation and not vocabulary.NEXT.search(shown):  # a blog's "Older" has it
+        return -1
     if vocabulary.NEXT.search(caption):
         score = 3.0
     elif (

@@ -16,6 +16,7 @@ from pipeline.infer.selectors import Candidate
 
 Spec = dict[str, Any]
 _MODELS = 3  # the entries whose elements suggest selectors; the others only judge them
+_ALTERNATIVES = 3
 _SCHEMES = ("tel:", "mailto:")
 
 
@@ -61,7 +62,7 @@ def pointing_at(
     """A selector for each entry's target, which finds nothing wrong where there is none."""
     pairs = list(zip(entries, targets, strict=True))
     chosen: list[str] = []
-    while len(chosen) < 2 and any(target is not None for _, target in pairs):
+    while len(chosen) < _ALTERNATIVES and any(target is not None for _, target in pairs):
         best, _ = selectors.best(_options(pairs), lambda s: _faults(name, s, pairs))  # noqa: B023
         if chosen and best.is_positional:
             break

@@ -10,8 +10,8 @@ from itertools import takewhile
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors
-from pipeline.infer.sample import HEADINGS, Sample, position
+from pipeline.extract.htmldoc import ancestors, next_element
+from pipeline.infer.sample import HEADINGS, Sample, is_within, position
 
 # What each part of a selector costs. A cheap selector says what an element is, not where.
 _NAMED, _TELLING_TAG, _BARE_TAG, _WORDING, _STYLED, _POSITION = 1.0, 1.4, 2.4, 2.6, 3.2, 4.5
@@ -48,6 +48,8 @@ def candidates(
     above = list(takewhile(lambda n: n.mem_id != edge and n.tag != "html", ancestors(node)))
     own = [*_steps(sample, node), *extra]
     own += _by_neighbour(sample, node)
+    if scope is not None and not is_within(node, {scope.mem_id}):
+        return _after(node, scope, own)
     placed = Candidate(_POSITION, _placed(node))
     found = [*own, placed]
     for height, parent in enumerate(above):
@@ -108,7 +110,9 @@ def _steps(sample: Sample, node: LexborNode) -> list[Candidate]:
         steps.append(Candidate(_STYLED + 0.5, ".".join([tag, *both[:3]])))
     for name in _ATTRIBUTES:
         value = attributes.get(name) or ""
-        if re.fullmatch(r"[^\W\d]+(?:[ :-][^\W\d]+)*", value) and "noopener" not in value:
+        if re.fullmatch(r"[^\W\d]+(?:[ :-][^\W\d]+)*", value) and not re.search(
+            r"\bno(?:opener|follow|ref)", value
+        ):
             steps.append(Candidate(_NAMED + 0.2, f"{tag}[{name}={quoted(value)}]"))
     return steps
 
@@ -136,6 +140,18 @@ def _by_neighbour(sample: Sample, node: LexborNode) -> list[Candidate]:
     if before.tag in HEADINGS:
         found.append(Candidate(_STYLED, f"{before.tag} + {tag}"))
     return found
+
+
+def _after(node: LexborNode, scope: LexborNode, own: list[Candidate]) -> list[Candidate]:
+    """Sibling by sibling from the scope: `~` would reach into the next entry."""
+    path, sibling = ":scope", next_element(scope)
+    while sibling is not None and not is_within(node, {sibling.mem_id}):
+        path, sibling = f"{path} + {_tag(sibling)}", next_element(sibling)
+    assert sibling is not None
+    own = [step for step in own if " + " not in step.selector]
+    if sibling.mem_id == node.mem_id:
+        return [Candidate(step.cost, f"{path} + {step.selector}") for step in own]
+    return [Candidate(step.cost, f"{path} + {_tag(sibling)} {step.selector}") for step in own]
 
 
 def _paths(

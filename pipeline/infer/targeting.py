@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
@@ -10,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.extract import anchors
 from pipeline.infer import selectors
-from pipeline.infer.entries import Cards
+from pipeline.infer.entries import Cards, is_heading_row
 from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import Setting
 from pipeline.infer.sample import Sample, key_of, spread
@@ -18,6 +17,7 @@ from pipeline.infer.selectors import Candidate
 
 Wanted = Mapping[Sample, set[Hashable]]
 Finder = Callable[[Sample, str], set[Hashable]]
+_HREF_START = re.compile(r"^(?:[A-Za-z_-]{2,}/|[\w.-]+\?\w+=)")
 _MOST_PARTS = 3
 # A stray link costs a request or a bad row; a missed one costs all that lies behind it.
 _STRAY = 0.6
@@ -31,6 +31,10 @@ def links_found(page: Sample, selector: str) -> list[Link]:
         if target and anchor.node is not None and (key := key_of(target.url)) != page.key:
             found.append(Link(page, anchor.node, target.url, key, anchor.text))
     return found
+
+
+def items_found(page: Sample, selector: str) -> list[LexborNode]:
+    return [node for node in page.document.select(selector) if not is_heading_row(node)]
 
 
 def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
@@ -54,21 +58,18 @@ def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
 
 def for_cards(cards: Cards) -> Setting:
     wanted: dict[Sample, set[Hashable]] = {}
-    for page, node in cards.parts:
+    items = [(entry.page, entry.root) for entry in cards.entries]
+    for page, node in items:
         wanted.setdefault(page, set()).add(node.mem_id)
 
     def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
-        own = [pair for pair in cards.parts if pair[0] in pages and pair[1].mem_id in missing]
+        own = [pair for pair in items if pair[0] in pages and pair[1].mem_id in missing]
         for page, node in spread(own)[:3]:
             marks = [c.tag for c in node.iter() if c.is_element_node and str(c.tag).isalnum()][:2]
             extra = [Candidate(3, f"{node.tag}:has(> {tag})") for tag in marks]
             yield from selectors.candidates(page, node, extra=extra)
 
-    def find(page: Sample, selector: str) -> set[Hashable]:
-        nodes = page.document.select(selector)
-        return {n.mem_id for n in nodes if n.tag != "tr" or n.css_first("td") is not None}
-
-    return _checked(wanted, options, find, "item")
+    return _checked(wanted, options, lambda p, s: {n.mem_id for n in items_found(p, s)}, "item")
 
 
 def _checked(
@@ -124,9 +125,8 @@ def _covering(
 def _by_href(nodes: Sequence[LexborNode]) -> list[Candidate]:
     """By the first folder or the script that all of the links name."""
     hrefs = [re.sub(r"^(?:https?:)?//[^/]+", "", node.attributes["href"] or "") for node in nodes]
-    shared = os.path.commonprefix([href.lstrip("./") for href in hrefs])
-    part = re.match(r"[A-Za-z_-]{2,}/|[\w.-]+\?\w+=", shared)
-    if part is None:
+    starts = {"".join(_HREF_START.findall(href.lstrip("./"))) for href in hrefs}
+    if len(starts) != 1 or not (part := starts.pop()):
         return []
     slash = "/" * all(href.startswith(("/", "./", "../")) for href in hrefs)
-    return [Candidate(2.5, f"{nodes[0].tag}[href*={selectors.quoted(slash + part[0])}]")]
+    return [Candidate(2.5, f"{nodes[0].tag}[href*={selectors.quoted(slash + part)}]")]

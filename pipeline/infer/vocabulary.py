@@ -32,9 +32,10 @@ FORWARD_ARROW = re.compile(r"[>›»→⇒⟩〉❯▶►▸➔➜➡⟶＞≫]{
 BACK_ARROW = re.compile(r"[<‹«←⇐⟨〈❮◀◄◂⟵＜≪]{1,2}|<-+")
 MORE = _any(
     r"\b(?:(?:load|show|view|see|display) (?:\d+ )?more|more (?:\w+ )?(?:results|entries|items"
-    r"|listings|products|events|posts)|mehr (?:\w+ )?(?:laden|anzeigen)|weitere \w+|(?:voir|afficher"
-    r"|charger) plus|plus de résultats|(?:ver|cargar|mostrar|carregar) (?:más|mais)|(?:carica|mostra)"
-    r" (?:altr[io]|di più)|meer (?:laden|tonen)|(?:laad|toon) meer|(?:pokaż|załaduj) więcej"
+    r"|listings|products|events|posts)|mehr (?:\w+ )?(?:laden|anzeigen)|weitere \w+"
+    r"|(?:voir|afficher|charger) plus|plus de résultats|(?:carica|mostra) (?:altr[io]|di più)"
+    r"|(?:ver|cargar|mostrar|carregar) (?:más|mais)"
+    r"|meer (?:laden|tonen)|(?:laad|toon) meer|(?:pokaż|załaduj) więcej"
     r"|(?:visa|ladda) (?:fler|mer)|(?:показать|загрузить) (?:ещ[её]|больше)|daha fazla|xem thêm)\b"
     r"|^more$|もっと見る|さらに表示|加载更多|查看更多|더 ?보기"
 )

@@ -81,7 +81,9 @@ def test_a_redirect_and_a_passing_fault_are_got_over(site, inits):
 
 
 def test_an_endless_site_ends_at_the_budget(site, inits):
-    site["*"] = lambda r: page(f"At {r.path}", listed([(f"{r.path}{n}/", f"Part {n}") for n in range(9)]))
+    site["*"] = lambda r: page(
+        f"At {r.path}", listed([(f"{r.path}{n}/", f"Part {n}") for n in range(9)])
+    )
     site["/robots.txt"] = ""
     inits()
     assert len(site.requests) <= 40

@@ -165,3 +165,40 @@ def test_the_lists_on_a_records_page_are_not_a_further_level(site, inits):
     assert "UNSURE: the last level has no contacts" in inits()
     columns = ("name", "description")
     assert found(inits.crawl(), columns) == expected(columns)
+
+
+def test_entries_with_no_element_around_them(site, inits):
+    furnish(site)
+    entries = (
+        f"<h3>{escape(b.name)}</h3><p>{b.address}</p>{when(b.phone, '<p>Tel: {}</p>')}"
+        + when(b.website, '<p><a href="{0}">{0}</a></p>')
+        for b in BUSINESSES
+    )
+    site["/"] = page("Members", "".join(entries))
+    inits()
+    assert found(inits.crawl()) == expected()
+
+
+def test_entries_that_are_the_lines_of_a_paragraph(site, inits):
+    furnish(site)
+    entries = (
+        f"<p><b>{escape(b.name)}</b><br>{b.street}<br>{b.town}{when(b.phone_as_shown, '<br>{}')}"
+        + when(b.website, '<br><a href="{0}">www</a>')
+        for b in BUSINESSES
+    )
+    site["/"] = page("Members", "".join(entries))
+    inits()
+    assert found(inits.crawl()) == expected()
+
+
+def test_entries_that_are_styled_to_stand_out_are_not_lost(site, inits):
+    for number, part in enumerate(chunks(serve_details(site), 12), 1):
+        rows = "".join(
+            f'<div class="{"partner" if at < 2 else "entry"}">'
+            f'<a href="{href}">{escape(name)}</a></div>'
+            for at, (href, name) in enumerate(part)
+        )
+        more = f'<a href="/p/{number + 1}">›</a>' * (number < 4)
+        site[f"/p/{number}"] = page("Members", f"<div>{rows}</div>{more}")
+    inits("/p/1")
+    assert found(inits.crawl()) == expected()

@@ -1,0 +1,60 @@
+"""Where a listing leads to more listings, they are one level, of any depth."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pipeline.infer import links, targeting
+from pipeline.infer.explore import Explorer
+from pipeline.infer.levels import Level, listing_of
+from pipeline.infer.plan import Setting
+
+_WAYS_TRIED = 6
+
+
+def fold(levels: list[Level]) -> None:
+    """Merges into the listing each level above it of which some pages list records."""
+    at = listing_of(levels)
+    listing, selectors = levels[at], []
+    while at and _is_mixed(upper := levels[at - 1], listing, is_start=at == 1):
+        found = upper.settings["link_selector"]
+        selectors.append(found.value)
+        listing.settings["recurse"] = _recursion(
+            replace(found, value=", ".join(dict.fromkeys(selectors)))
+        )
+        listing.pages = upper.pages + listing.pages
+        del levels[(at := at - 1)]
+
+
+def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
+    """Looks for links from the listing to listings with other records. True if there are some."""
+    own = {key for page in listing.pages for key in listing.listed(page)}
+    for way in links.ways(listing.pages)[:_WAYS_TRIED]:
+        is_branch = way.is_alphabet if is_start else way.is_beneath
+        is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
+        if is_branch and not is_records and not way.keys & own:
+            below = explorer.follow(way.links, 1, rendered=listing.is_rendered)
+            if below and listing.listed(below[0]) - own:
+                listing.settings["recurse"] = _recursion(targeting.for_links(way, listing.pages))
+                listing.add(below)
+                return True
+    return False
+
+
+def _is_mixed(upper: Level, listing: Level, *, is_start: bool) -> bool:
+    assert upper.way is not None
+    # The start page may itself be the first letter of an alphabet, or the first of its tabs.
+    is_first = is_start and (upper.way.is_alphabet or upper.way.is_beside)
+    is_mixed = False
+    for page in upper.pages:
+        found, branches = listing.listed(page), upper.listed(page)
+        if found & branches:
+            return False  # the selectors cannot tell a record from a branch
+        if listing.way is not None:
+            found = {key for key in found if links.form(key) == listing.way.form}
+        is_mixed |= bool(found) and (is_first or not branches)
+    return is_mixed
+
+
+def _recursion(found: Setting) -> Setting:
+    return Setting({"selector": found.value}, "Some listings lead to more listings", found.doubt)
