@@ -94,8 +94,10 @@ class Explorer:
             for way in links.ways(pages)
             if len(way.keys - known) > len(way.keys) / 2
             and (way.most > 1 or (above and (way.is_beneath or len(way.pages) > 1)))
-            and (not above or way.zone == Zone.CONTENT or way.is_beneath)
         ]
+        if above:  # a list may stand in what is only named like a side bar
+            central = [way for way in found if way.zone == Zone.CONTENT or way.is_beneath]
+            found = central or [way for way in found if not way.is_beside and way.most > 3][:1]
         found.sort(key=lambda way: -way.weight * (1 + 3 * any(map(self._pull, way.links))))
         return found if len(above) < _DEEPEST else []
 

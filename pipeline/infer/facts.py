@@ -140,9 +140,12 @@ def _description(page: Sample, node: LexborNode, own: str) -> float:
     if node.tag in HEADINGS or not (is_marked or len(own) >= _SHORTEST_DESCRIPTION):
         return 0
     shown = text.text(node)
-    if len(shown) < _SHORTEST_DESCRIPTION / 2 or _address(page, node, own) >= 2:
+    if not shown or _address(page, node, own) >= 2:
         return 0
-    return is_marked * (node.css_first("h1") is None) + min(len(shown), 300) / 300
+    is_marked = (
+        is_marked and (node.css_first("h1") is None) and (len(shown) > 20 or node.tag == "p")
+    )
+    return is_marked + min(len(shown), 300) / 300
 
 
 # How surely an element, with its own text, holds a value of each role. Zero: it does not.

@@ -65,7 +65,8 @@ def standard(role: str, entries: Sequence[Entry], named: Sequence[str]) -> Propo
 def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> Iterator[Proposal]:
     typed: Spec = {"type": "price"} if role == "price" else {}
     if any(entry.scope is not None or subjects.subject(entry.page) for entry in entries):
-        for path in _STRUCTURED[role]:
+        is_street_whole = role == "address" and _street_is_whole(entries)
+        for path in ["address.streetAddress"] if is_street_whole else _STRUCTURED[role]:
             yield Proposal.tried({"name": role, "structured": path, **typed}, entries)
     if own := [label for label in named if labels.role_of(label) == role]:
         is_heading = role == "name" and entries[0].root.tag != "tr"
@@ -85,6 +86,20 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
     if is_sure or sum(target is not None for target in targets) >= len(entries) / 2:
         if found := pointing_at(role, entries, targets, **typed, **_reading(role, targets)):
             yield found
+
+
+def _street_is_whole(entries: Sequence[Entry]) -> bool:
+    """Many sites put the whole address into `streetAddress`, and its other parts beside it again."""
+    street, *others = (
+        Proposal.tried({"name": "part", "structured": f"address.{part}"}, entries).values
+        for part in ("streetAddress", "postalCode", "addressRegion", "addressLocality")
+    )
+    repeats = [
+        any(part and f" {plain(part)} " in f" {plain(own)} " for part in parts)
+        for own, *parts in zip(street, *others, strict=True)
+        if own
+    ]
+    return sum(repeats) > len(repeats) / 2
 
 
 def _labelled(label: str, entries: Sequence[Entry]) -> Proposal:

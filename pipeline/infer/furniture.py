@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -52,6 +53,8 @@ _FRAME_NAME = re.compile(r"(?:^| )(?:(?:site|main|global|top)[-_]*)?(header|foot
 # `has-sidebar` and `no-menu` describe a layout, not the element that bears them.
 _STATE = re.compile(r"(?:^|[-_])(?:has|with|without|no|is|not|for)[-_]")
 _MOST_OF_PAGE = 0.7
+_LONGEST_TRAIL = 800  # characters
+_SIBLINGS = 12
 
 
 def words(name: str) -> list[str]:
@@ -69,6 +72,7 @@ class Zones:
 
     def __init__(self, document: HtmlDocument) -> None:
         self._known: dict[int, tuple[Zone, bool]] = {}
+        self._tree = document.tree
         self._size = _prose(document.tree.body or document.root)
 
     def of(self, node: LexborNode) -> Zone:
@@ -98,6 +102,12 @@ class Zones:
         if not in_content and tag in _FRAME:
             zone = max(zone, _FRAME[tag])
         hinted = _by_name(named)
+        if hinted == Zone.TRAIL and _prose(node) > _LONGEST_TRAIL:
+            hinted = Zone.CONTENT  # a list that has a pager, not the pager
+        if hinted == Zone.ASIDE and _is_list_item(node):
+            hinted = Zone.CONTENT  # a featured entry among the others
+        if not in_content and self._is_sole_footer(named):
+            hinted = Zone.TRAIL
         if not in_content and (frame := _FRAME_NAME.search(named.lower())):
             hinted = max(hinted, _FRAME[frame[1]])
         # A wrapper of the whole page is often named for the side bar that it makes room for.
@@ -107,10 +117,26 @@ class Zones:
             return hinted
         return zone
 
+    def _is_sole_footer(self, named: str) -> bool:
+        """Cards have footers too, but each of them has one."""
+        found = re.search(r"(?<!\S)[A-Za-z][\w-]*[-_]footer(?!\S)", named, re.ASCII)
+        if found is None or re.search("card|entry|post|item|modal", found[0]):
+            return False
+        return len(self._tree.css(f".{found[0]}")) <= 1
+
+
+def _is_list_item(node: LexborNode) -> bool:
+    own = set(names(node).split())
+    siblings = islice(node.parent.iter(), _SIBLINGS) if node.parent is not None else ()
+    alike = [s for s in siblings if s.tag == node.tag and own & set(names(s).split())]
+    return node.tag in ("li", "tr", "article") or len(alike) > 3
+
 
 @lru_cache(maxsize=4096)
 def _by_name(named: str) -> Zone:
-    found = (word for name in named.split() if not _STATE.search(name) for word in words(name))
+    spelt = [words(name) for name in named.split() if not _STATE.search(name)]
+    # A long name is a setting, such as `show-pagination-border-yes`, unless it ends in the word.
+    found = (word for own in spelt for word in (own if len(own) <= 3 else own[-1:]))
     return max((_BY_WORD.get(word, Zone.CONTENT) for word in found), default=Zone.CONTENT)
 
 

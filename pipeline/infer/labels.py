@@ -22,9 +22,16 @@ _LABEL_WORDS = {"label", "key", "term", "lbl"}
 
 def labels_of(entries: Sequence[Entry]) -> list[str]:
     """Those that recur, in page order."""
-    counts = Counter(label for entry in entries for label in dict.fromkeys(_labels(entry)))
-    fewest = min(len(entries), max(2, len(entries) // 10))
-    return [label for label, count in counts.items() if count >= fewest or role_of(label)]
+    found = [dict(_labels(entry)) for entry in entries]
+    counts = Counter(label for own in found for label in own)
+    marked = {label for own in found for label, is_marked in own.items() if is_marked}
+    few = min(len(entries), max(2, len(entries) // 10))
+    # What only stands where a label would may as well be a value that many entries share.
+    return [
+        label
+        for label, count in counts.items()
+        if role_of(label) or count >= (few if label in marked else max(few, 0.6 * len(entries)))
+    ]
 
 
 def role_of(label: str) -> str | None:
@@ -37,9 +44,10 @@ def column_name(label: str) -> str:
     return f"listed_{name}" if name in RESERVED or not name[:1].isalpha() else name
 
 
-def _labels(entry: Entry) -> Iterator[str]:
+def _labels(entry: Entry) -> Iterator[tuple[str, bool]]:
+    """Each with whether a colon or the markup says that it is one."""
     if entry.root.tag == "tr":
-        yield from _headings(entry.root)
+        yield from ((heading, True) for heading in _headings(entry.root))
     for node, own in entry.parts:
         if not own or (entry.scope is None and entry.page.zones.of(node) > Zone.ASIDE):
             continue
@@ -47,23 +55,27 @@ def _labels(entry: Entry) -> Iterator[str]:
         label = label.strip()
         if _is_wording(label) and node.tag not in ("a", "button", "option", "h1", "label"):
             is_announced = colon and node.tag not in HEADINGS[:4]
-            if (is_announced and not re.search(r"https?$|\d$", label)) or _is_label(node, label):
-                yield label
+            if (is_announced and not re.search(r"https?$|\d$", label)) or _is_marked(node, label):
+                yield label, True
+            elif _leads_a_pair(node):
+                yield label, False
 
 
 def _is_wording(label: str) -> bool:
     is_short = len(label) <= _LONGEST and len(label.split()) <= _MOST_WORDS
-    return is_short and bool(re.search(r"[^\W\d]{2}", label)) and not label.endswith("?")
+    return is_short and bool(re.search(r"[^\W\d]{2}", label)) and not label.endswith(("?", "!"))
 
 
-def _is_label(node: LexborNode, label: str) -> bool:
+def _is_marked(node: LexborNode, label: str) -> bool:
+    if node.tag == "th":
+        return node.parent is not None and node.parent.css_first("td") is not None
+    return node.tag == "dt" or bool(role_of(label)) or _is_called_label(node)
+
+
+def _leads_a_pair(node: LexborNode) -> bool:
     parent = node.parent
     if parent is None:
         return False
-    if node.tag == "th":
-        return parent.css_first("td") is not None
-    if node.tag == "dt" or role_of(label) or _is_called_label(node):
-        return True
     children = [child for child in parent.iter() if child.is_element_node]
     if node.tag in HEADINGS or children[0].mem_id != node.mem_id:
         return False

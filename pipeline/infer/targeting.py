@@ -51,7 +51,9 @@ def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
         own = [link for link in way.links if link.page in pages and link.key in missing]
         extra = _by_href([link.node for link in way.links])
         for link in spread(own)[:3]:
-            yield from selectors.candidates(link.page, link.node, extra=extra)
+            bare = [*extra, Candidate(2.5, link.node.tag or "a")]
+            wrapping = [found for step in bare for found in _by_child(step, link.node)]
+            yield from selectors.candidates(link.page, link.node, extra=extra + wrapping)
 
     return _checked(wanted, options, find, "link")
 
@@ -65,8 +67,7 @@ def for_cards(cards: Cards) -> Setting:
     def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
         own = [pair for pair in items if pair[0] in pages and pair[1].mem_id in missing]
         for page, node in spread(own)[:3]:
-            marks = [c.tag for c in node.iter() if c.is_element_node and str(c.tag).isalnum()][:2]
-            extra = [Candidate(3, f"{node.tag}:has(> {tag})") for tag in marks]
+            extra = _by_child(Candidate(2.5, node.tag or "*"), node)
             yield from selectors.candidates(page, node, extra=extra)
 
     return _checked(wanted, options, lambda p, s: {n.mem_id for n in items_found(p, s)}, "item")
@@ -120,6 +121,13 @@ def _covering(
         for page in wanted:
             missing[page] -= find(page, best.selector)
     return ", ".join(parts)
+
+
+def _by_child(step: Candidate, node: LexborNode) -> list[Candidate]:
+    tags = [
+        child.tag for child in node.iter() if child.is_element_node and str(child.tag).isalnum()
+    ]
+    return [Candidate(step.cost + 0.6, f"{step.selector}:has(> {tag})") for tag in tags[:2]]
 
 
 def _by_href(nodes: Sequence[LexborNode]) -> list[Candidate]:

@@ -202,3 +202,25 @@ def test_entries_that_are_styled_to_stand_out_are_not_lost(site, inits):
         site[f"/p/{number}"] = page("Members", f"<div>{rows}</div>{more}")
     inits("/p/1")
     assert found(inits.crawl()) == expected()
+
+
+def test_a_list_is_not_taken_for_the_pager_or_the_side_bar_that_it_is_named_after(site, inits):
+    for number, part in enumerate(chunks(serve_details(site), 24), 1):
+        rows = listed(part).replace("<li>", '<li class="featured">', 2)
+        more = f'<a href="/p/{number + 1}">Next</a>' * (number < 2)
+        site[f"/p/{number}"] = page(
+            "Shop", f'<div class="grid-pagination-on-top">{rows}</div>{more}'
+        )
+    inits("/p/1")
+    assert found(inits.crawl()) == expected()
+
+
+def test_a_street_that_is_the_whole_address_is_not_given_its_town_twice(site, inits):
+    def body(b):
+        address = {"streetAddress": b.address, "postalCode": b.town[-5:], "addressCountry": "US"}
+        script = json.dumps({"@type": "Store", "name": b.name, "address": address})
+        return f'<script type="application/ld+json">{script}</script>'
+
+    site["/"] = page("Everyone", listed(serve_details(site, body)))
+    inits()
+    assert found(inits.crawl(), ("name", "address")) == expected(("name", "address"))
