@@ -10,6 +10,7 @@ from pipeline.extract import text
 from pipeline.infer import pagers, search, trees
 from pipeline.infer.columns import columns
 from pipeline.infer.country import other_country
+from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
 from pipeline.infer.explore import Explorer
 from pipeline.infer.levels import Level, listing_of
@@ -21,6 +22,7 @@ from pipeline.infer.sample import Sample, Source
 # Enough record pages to meet a field that one record in four has, nine times in ten.
 _RECORD_PAGES, _FEWEST_RECORD_PAGES = 9, 4
 _LIST_PAGES, _MOST_LISTING_PAGES = 3, 6
+_JUDGED = 30  # entries, to tell what holds of all
 
 
 def draft(start: Sample, source: Source, examples: Sequence[Example] = ()) -> Plan | None:
@@ -55,8 +57,10 @@ class _Drafter:
             for name, level, fields in zip(_names(levels), levels, found, strict=True)
         ]
         phone = next((f.value for f in found[-1] if f.value["name"] == "phone"), None)
-        phones = [entry.read(phone) for entry in entries[-1][:30]] if phone else []
-        return Plan(_site(levels[0].pages[0], phones), plans, list(self._doubts(unseen)))
+        phones = [entry.read(phone) for entry in entries[-1][:_JUDGED]] if phone else []
+        may_repeat = levels[-1].is_list and (len(levels) > 1 or "recurse" in levels[-1].settings)
+        dedup = _dedup(found[-1], entries[-1]) if may_repeat else None
+        return Plan(_site(levels[0].pages[0], phones), plans, list(self._doubts(unseen)), dedup)
 
     def _doubts(self, unseen: Sequence[Example]) -> Iterator[str]:
         for example in unseen:
@@ -116,6 +120,15 @@ def _stated_count(link: Link) -> int:
     parent = link.node.parent
     holder = parent if parent is not None and len(parent.css("a")) == 1 else link.node
     return max(map(int, re.findall(r"\b\d{1,4}\b", text.text(holder))), default=0)
+
+
+def _dedup(fields: Sequence[Setting], entries: Sequence[Entry]) -> Setting | None:
+    """A card may stand under several categories, and the default rule needs an address."""
+    specs = [field.value for field in fields]
+    keys = [s["name"] for s in specs if all(entry.read(s) for entry in entries[:_JUDGED])]
+    if len(keys) < 2 or any(spec["name"] == "address" for spec in specs):
+        return None
+    return Setting({"keys": keys}, "An entry that several listings show is one record")
 
 
 def _names(levels: Sequence[Level]) -> list[str]:

@@ -140,11 +140,9 @@ def _description(page: Sample, node: LexborNode, own: str) -> float:
     if node.tag in HEADINGS or not (is_marked or len(own) >= _SHORTEST_DESCRIPTION):
         return 0
     shown = text.text(node)
-    if not shown or _address(page, node, own) >= 2:
+    if not shown or node.css_first("h1") is not None or _address(page, node, own) >= 2:
         return 0
-    is_marked = (
-        is_marked and (node.css_first("h1") is None) and (len(shown) > 20 or node.tag == "p")
-    )
+    is_marked = is_marked and (len(shown) > 20 or node.tag == "p")
     return is_marked + min(len(shown), 300) / 300
 
 

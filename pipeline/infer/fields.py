@@ -23,7 +23,7 @@ _STRUCTURED = {
     "phone": ["telephone"],
     "email": ["email"],
     "website": ["url", "sameAs"],
-    "price": ["offers.price", "offers[0].price"],
+    "price": ["offers.price || offers.lowPrice", "offers[0].price || offers[0].lowPrice"],
     "description": ["description"],
 }
 _MORE_STRUCTURED = {
@@ -89,7 +89,7 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
 
 
 def _street_is_whole(entries: Sequence[Entry]) -> bool:
-    """Many sites put the whole address into `streetAddress`, and its other parts beside it again."""
+    """Many sites put the whole address into `streetAddress`, and its parts beside it again."""
     street, *others = (
         Proposal.tried({"name": "part", "structured": f"address.{part}"}, entries).values
         for part in ("streetAddress", "postalCode", "addressRegion", "addressLocality")

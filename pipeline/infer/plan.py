@@ -28,6 +28,7 @@ class Plan:
     site: dict[str, Setting]
     levels: list[LevelPlan]
     doubts: list[str] = field(default_factory=list)  # about the whole
+    dedup: Setting | None = None
 
     def all_doubts(self) -> list[str]:
         found = list(self.doubts)

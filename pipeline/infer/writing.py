@@ -34,6 +34,8 @@ def as_yaml(plan: Plan) -> str:
         for setting in level.fields:
             lines += _entry("- ", setting, "      ")
         lines.append("")
+    if plan.dedup:
+        lines += [*_entry("dedup: ", plan.dedup, ""), ""]
     return "\n".join(lines)
 
 

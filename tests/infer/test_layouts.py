@@ -224,3 +224,17 @@ def test_a_street_that_is_the_whole_address_is_not_given_its_town_twice(site, in
     site["/"] = page("Everyone", listed(serve_details(site, body)))
     inits()
     assert found(inits.crawl(), ("name", "address")) == expected(("name", "address"))
+
+
+def test_a_card_with_no_address_under_two_categories_is_one_record(site, inits):
+    furnish(site)
+    for n in range(3):
+        cards = (
+            f'<li><h3><a href="https://b{b.id}.example.com/">{escape(b.name)}</a></h3>'
+            f"<p>{b.description}</p></li>"
+            for b in BUSINESSES[12 * n : 12 * n + 24]
+        )
+        site[f"/kind/{n}"] = page(f"Kind {n}", f"<ul>{''.join(cards)}</ul>")
+    site["/"] = page("Kinds", listed([(f"/kind/{n}", f"Kind {n}") for n in range(3)]))
+    inits()
+    assert found(inits.crawl(), ("name",)) == expected(("name",))
