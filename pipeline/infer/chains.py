@@ -81,12 +81,13 @@ def _next_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str, fl
         # A next link's place changes with the number of pages before it.
         return count + 1.5 * (":nth-" in selector)
 
-    options = [
-        option
-        for page, link in found.items()
-        if link and link.is_marked
-        for option in _control_options(page, link.node)
-    ]
+    options = []
+    for page, link in found.items():
+        if link and link.is_marked:
+            name = pagers.link_attribute(link.node)
+            ending = "" if name == "href" else f"::attr({name})"
+            own = _control_options(page, link.node)
+            options += [Candidate(option.cost, option.selector + ending) for option in own]
     best, count = selectors.best(options, faults)
     return best.selector, count
 

@@ -111,8 +111,16 @@ def buttons(document: HtmlDocument) -> list[tuple[str, LexborNode]]:
     return [pair for pair in found if captions.count(text.text(pair[1])) <= 2]
 
 
+def link_attribute(node: LexborNode) -> str:
+    """A next link that a script follows may still name its page."""
+    attributes = node.attributes
+    is_scripted = (attributes.get("href") or "").startswith(("javascript:", "#"))
+    is_named = attributes.get("rel") == "next" and "data-href" in attributes
+    return "data-href" if is_scripted and is_named else "href"
+
+
 def _destination(document: HtmlDocument, node: LexborNode) -> str | None:
-    href = (node.attributes.get("href") or "").strip()
+    href = (node.attributes.get(link_attribute(node)) or "").strip()
     url = document.resolve(href) if href and not re.match(r"#(?![/!])", href) else None
     return url if url and key_of(url) != key_of(document.url) else None
 
@@ -134,6 +142,8 @@ def _says_next(node: LexborNode) -> float:
     is_short = len(shown) <= _LONGEST_CAPTION
     caption = f"{shown} {hints[:_LONGEST_CAPTION]}" if is_short else ""
     if "prev" in relation and not vocabulary.NEXT.search(shown):  # a blog's "Older" has it
+        return -1
+    if vocabulary.OTHER_THAN_PAGE.search(caption):
         return -1
     if vocabulary.NEXT.search(caption):
         score = 3.0

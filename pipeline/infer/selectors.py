@@ -51,7 +51,8 @@ def candidates(
     if scope is not None and not is_within(node, {scope.mem_id}):
         return _after(node, scope, own)
     placed = Candidate(_POSITION, _placed(node))
-    found = [*own, placed]
+    # On its own, a position also fits whatever a later page puts higher up.
+    found = [*own, Candidate(_POSITION + 2, placed.selector)]
     for height, parent in enumerate(above):
         if height >= _ANCESTORS and parent.tag != "main" and not sample.naming.id(parent):
             continue

@@ -24,6 +24,7 @@ PREVIOUS = _any(
     r"|önceki|sebelumnya|trước|пред\w*|назад|попередн\w+|προηγούμεν\w+|הקודם|السابق\w*|قبلی)\b"
     r"|前[へのペ頁]|上一?[页頁]|이전|ก่อนหน้า"
 )
+OTHER_THAN_PAGE = _any(r"\bnext (?:day|week|month|year|post|article|story|image|photo|slide)\b")
 END = _any(
     r"\b(?:last|first|end|letzte\w*|erste\w*|ende|derni[eè]re?|fin|[uú]ltim[oa]|laatste|ostatni\w*"
     r"|poslední|sista|последн\w+|конец)\b|最後|[末尾][页頁]|마지막"

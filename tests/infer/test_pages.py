@@ -20,6 +20,7 @@ HERE = "https://example.com/list?page=2"
         '<a href="?page=3"><img src="a.gif" alt="Suivant"></a>',
         '<a href="?page=3" aria-label="Próxima página"><svg></svg></a>',
         '<p><a href="?page=1">1</a> <b>2</b> <a href="?page=3">3</a> <a href="?page=9">9</a></p>',
+        '<a href="javascript:;" rel="next" data-href="?page=3"></a>',
         '<a href="?page=1">Newer</a><a href="?page=3">« Older</a>',
         '<div class="calendar"><a href="?month=5">Next</a></div><a href="?page=3">→</a>',
     ],
@@ -33,6 +34,7 @@ def test_the_next_link_is_found(html):
     [
         '<p class="pager"><a href="?page=1">Previous</a> <a href="?page=1">1</a> <b>2</b></p>',
         '<a href="/company/next-day-couriers">Next Day Couriers</a>',
+        '<p class="pager"><a href="?month=5" title="Next month">»</a></p>',
         '<a href="#" class="next">Next</a>',
         '<a href="https://other.example/?page=3">Next</a>',
     ],
