@@ -40,7 +40,8 @@ def run(
     delay = {key: value for key, value in given.items() if value is not None}
     with _opened(url, delay) as (sampler, start):
         plan = draft(start, sampler, wanted)
-    problems = [f"{at}: {reason}" for at, reason in sampler.problems.items()][:_PROBLEMS_SHOWN]
+    first = {reason: at for at, reason in reversed(sampler.problems.items())}  # of each kind
+    problems = [f"{at}: {reason}" for reason, at in first.items()][:_PROBLEMS_SHOWN]
     if plan is None:
         advice = (
             f"Found no directory at {start.url}, so nothing was written. Start from the page that "

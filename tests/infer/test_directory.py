@@ -44,12 +44,12 @@ def check(inits, edition, size, *, is_scrambled):
 
 @pytest.mark.parametrize("is_scrambled", [False, True])
 def test_plain_html_needs_no_browser(inits, is_scrambled):
-    assert "browser" not in check(inits, "static", 200, is_scrambled=is_scrambled)
+    assert "browser" not in check(inits, "static", 100, is_scrambled=is_scrambled)
 
 
 @pytest.mark.usefixtures("chromium")
 def test_only_the_level_that_scripts_build_gets_the_browser(inits):
-    config = check(inits, "js", 24, is_scrambled=True)
+    config = check(inits, "js", 16, is_scrambled=True)
     above, _, details = config.partition("name: details")
     assert "renderer" not in above
     assert "renderer: browser" in details
