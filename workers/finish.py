@@ -25,9 +25,8 @@ from pipeline.config.models import Config
 from pipeline.dedup import ids
 from pipeline.dedup.changes import Comparison
 from pipeline.dedup.identity import Rule
-from pipeline.dedup.merge import Merged, merge_block
+from pipeline.dedup.merge import Candidate, Merged, merge_block
 from pipeline.extract.page import Row
-from pipeline.urls import digest
 from pipeline.values import as_text
 from workers import VERSION
 from workers.store import builds, bulk, crawled, frontier, runs
@@ -51,8 +50,7 @@ def clean(database: Database, run_id: int, build_id: int, shard: int, shards: in
             for row in page.rows:
                 steadied = Row(row.position, lineage.row_values(page.id, row.values))
                 if record := maker.make(page.origin, steadied, paths):
-                    block = digest(rule.block(record.values) or f"\0{record.order}")
-                    writer.candidate(page.id, row.position, block, record)
+                    writer.candidate(page.id, row.position, Candidate.of(rule, record))
                     made += 1
         writer.finding("tally", b"", maker.tally, number=shard)
         writer.flush()
@@ -124,8 +122,7 @@ class _Merger:
         for _, group in groupby(
             builds.candidates_by_block(self.connection, self.build_id), itemgetter(0)
         ):
-            members = [record for _, record in group]
-            yield from merge_block(rule, rule.block(members[0].values), members)
+            yield from merge_block(rule, [candidate for _, candidate in group])
 
     def _write_records(self, earlier: Earlier | None) -> None:
         writer, totals = self.writer, self.totals

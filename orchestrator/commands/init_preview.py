@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from orchestrator.commands.preview import _show_level
+from orchestrator.commands.preview import show_level
 from pipeline.config.models import Config
 from pipeline.errors import PageError
 from pipeline.extract.level import LevelReader
@@ -21,7 +21,7 @@ def show(config: Config, plan: Plan) -> None:
                 _count(sample, page.url, reader.extract(page.page))
         if level.paging and level.paging.type in ("load_more", "infinite_scroll") and sample.notes:
             sample.notes[0].has_next = True  # such pagination is only written once it has worked
-        _show_level(config, index, level, sample)
+        show_level(config, index, level, sample)
 
 
 def _count(sample: Sample, url: str, found: Extraction) -> None:

@@ -45,7 +45,7 @@ def run(config: Config, *, headed: bool = False) -> int:
     say(f"Trying up to {PAGES} pages of each level of {config.site.name}. Nothing is stored.")
     found = gather(config, headed=headed)
     for index, (level, sample) in enumerate(zip(config.levels, found.levels, strict=True)):
-        _show_level(config, index, level, sample)
+        show_level(config, index, level, sample)
     for number, record in enumerate(found.records, 1):
         say(f"\nRecord {number}", "bold")
         shown = terminal.table("", "")
@@ -139,7 +139,7 @@ def _small(config: Config, folder: str) -> Config:
     return Config.model_validate(data)
 
 
-def _show_level(config: Config, index: int, level: Level, sample: Sample) -> None:
+def show_level(config: Config, index: int, level: Level, sample: Sample) -> None:
     pages = len(sample.urls)
     say(f"\nLevel {index}: {level.name} ({pages} page{'s' * (pages != 1)} read)", "bold")
     if not pages:

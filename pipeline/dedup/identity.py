@@ -36,11 +36,11 @@ _STREET_AFTER = re.compile(
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u00a1-\u00bf\u2010-\u205e\u3001-\u303f]+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Identity:
     address: str
     postcode: str
-    phones: frozenset[str]
+    phones: list[str]  # sorted
 
 
 class Rule:
@@ -79,7 +79,7 @@ class Rule:
         address, postcode = _split_postcode(_folded(_first(values, self._addresses)))
         numbers = (part for name in self._phones for part in as_list(values.get(name)))
         phones = {re.sub(r"\D", "", one) for cell in numbers for one in str(cell).split(";")}
-        return Identity(squeezed(_street_words(address)), postcode, frozenset(phones - {""}))
+        return Identity(squeezed(_street_words(address)), postcode, sorted(phones - {""}))
 
 
 def _first(values: Values, names: list[str]) -> str:

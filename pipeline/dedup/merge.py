@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from pipeline.assemble.records import Record
 from pipeline.dedup.identity import Identity, Rule
@@ -34,16 +35,33 @@ class _Cluster:
     identity: Identity
 
 
-def merge_block(rule: Rule, block: str | None, records: list[Record]) -> list[Merged]:
-    records = sorted(records, key=lambda record: record.order)
+@dataclass(slots=True)
+class Candidate:
+    """A record with what the rule makes of it, which is worked out in the parallel step."""
+
+    record: Record
+    block: str | None
+    identity: Identity
+
+    @classmethod
+    def of(cls, rule: Rule, record: Record) -> Candidate:
+        return cls(record, rule.block(record.values), rule.identity(record.values))
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Candidate:
+        return cls(Record.load(data["record"]), data["block"], Identity(**data["identity"]))
+
+
+def merge_block(rule: Rule, candidates: list[Candidate]) -> list[Merged]:
+    candidates = sorted(candidates, key=lambda one: one.record.order)
+    block, records = candidates[0].block, [one.record for one in candidates]
     if block is None:
         return [_merged([record], None, "") for record in records]
     if rule.keys:
         return [_merged(records, block, f"same {' and '.join(rule.keys)}")]
     by_address: dict[str, list[tuple[Record, Identity]]] = defaultdict(list)
-    for record in records:
-        identity = rule.identity(record.values)
-        by_address[identity.address].append((record, identity))
+    for one in candidates:
+        by_address[one.identity.address].append((one.record, one.identity))
     results = []
     by_phone: dict[str, Merged] = {}
     for address, members in by_address.items():
@@ -60,7 +78,7 @@ def merge_block(rule: Rule, block: str | None, records: list[Record]) -> list[Me
                     "postcode" if _clash(own.postcode, clusters[0].identity.postcode) else "phone"
                 )
                 _keep_apart(merged, first, f"same name and address, but another {differs}")
-            elif other := next((by_phone[p] for p in sorted(own.phones) if p in by_phone), None):
+            elif other := next((by_phone[p] for p in own.phones if p in by_phone), None):
                 _keep_apart(merged, other, "same name and phone, but not the same address")
             first = first or merged
             for phone in own.phones:
@@ -83,11 +101,13 @@ def _clusters(members: list[tuple[Record, Identity]]) -> list[_Cluster]:
     for record, own in sorted(members, key=lambda m: (-len(m[1].phones), not m[1].postcode)):
         for cluster in clusters:
             known = cluster.identity
-            phones_differ = own.phones and known.phones and own.phones.isdisjoint(known.phones)
+            phones_differ = own.phones and known.phones and set(own.phones).isdisjoint(known.phones)
             if not phones_differ and not _clash(own.postcode, known.postcode):
                 cluster.records.append(record)
                 postcode = known.postcode or own.postcode
-                cluster.identity = Identity(own.address, postcode, known.phones | own.phones)
+                cluster.identity = Identity(
+                    own.address, postcode, sorted({*known.phones, *own.phones})
+                )
                 break
         else:
             clusters.append(_Cluster([record], own))

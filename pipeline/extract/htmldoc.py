@@ -138,6 +138,13 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         parent = parent.parent
 
 
+def is_heading_row(node: LexborNode) -> bool:
+    if node.tag != "tr":
+        return False
+    in_head = node.parent is not None and node.parent.tag == "thead"
+    return in_head or (node.css_first("td") is None and len(node.css("th")) > 1)
+
+
 def next_element(node: LexborNode) -> LexborNode | None:
     sibling = node.next
     while sibling is not None and not sibling.is_element_node:

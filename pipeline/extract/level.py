@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from selectolax.lexbor import LexborNode
+
 from pipeline import patterns, plugins, templates, urls
 from pipeline.clean.numbers import stated_total
 from pipeline.config.inheritance import split_derived, split_filters
@@ -19,7 +21,7 @@ from pipeline.extract import anchors, blocks, pager, requests, text
 from pipeline.extract.anchors import Anchor
 from pipeline.extract.cards import Cards
 from pipeline.extract.fields import Document, FieldReader, derive, passes
-from pipeline.extract.htmldoc import HtmlDocument
+from pipeline.extract.htmldoc import HtmlDocument, is_heading_row
 from pipeline.extract.page import Extraction, Kind, Link, Page, Row, is_breadcrumb
 from pipeline.extract.prefix import Prefix
 from pipeline.limits import LINKS_PER_PAGE
@@ -137,7 +139,7 @@ class _PageReader:
             return [
                 _Entry(self.fields.read_all(fields, item), self._anchors(item), item)
                 for item in document.select(level.item_selector)
-                if not _is_heading_row(item)
+                if not (isinstance(item, LexborNode) and is_heading_row(item))
             ]
         if not level.link_selector:
             return [_Entry(self.fields.read_all(fields), self._anchors(None))]
@@ -349,18 +351,11 @@ class _PageReader:
                 result.problem, notes.faults = NO_FIELD, []
 
 
-def _is_heading_row(item: Any) -> bool:
-    if getattr(item, "tag", None) != "tr":
-        return False
-    in_head = item.parent is not None and item.parent.tag == "thead"
-    return in_head or (item.css_first("td") is None and len(item.css("th")) > 1)
-
-
 def _shown(entry: _Entry) -> str:
     """Tells apart two items whose fields are equal but which are not the same item."""
     if entry.item is None:
         return ""
-    return text.text(entry.item) if hasattr(entry.item, "tag") else json.dumps(entry.item)
+    return text.text(entry.item) if isinstance(entry.item, LexborNode) else json.dumps(entry.item)
 
 
 def _refresh_target(document: HtmlDocument) -> str | None:

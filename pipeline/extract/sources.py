@@ -159,7 +159,11 @@ def _json_scalar(kind: str, value: Any) -> Scalar:
     if kind == "address":
         known = [value[part] for part in _ADDRESS_PARTS if part in value]
         parts = known or [part for key, part in value.items() if not key.startswith("@")]
-        return _json_scalar(kind, parts)
+        lines = [str(_json_scalar(kind, part)) for part in parts if part is not None]
+        if known and len(lines) > 1:  # sites often put the whole address in streetAddress too
+            tail = re.sub(r"^[^,\n]*|[,\s]+|$", " ", lines[0])
+            lines = [lines[0], *(line for line in lines[1:] if f" {line} " not in tail)]
+        return "\n".join(lines)
     name = value.get("url") or value.get("@id") if kind == "url" else value.get("name")
     if name is not None and "@type" in value:
         return _json_scalar(kind, name)

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.config.models import Field
 from pipeline.extract import text
-from pipeline.extract.htmldoc import next_element
+from pipeline.extract.htmldoc import is_heading_row, next_element
 from pipeline.infer import facts, links
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists
@@ -155,11 +155,6 @@ def recognised(entries: Sequence[Entry], role: str, least: float = 0.1) -> list[
         for own in found
     ]
     return [choice[1] if choice else None for choice in chosen]
-
-
-def is_heading_row(node: LexborNode) -> bool:
-    in_head = node.parent is not None and node.parent.tag == "thead"
-    return node.tag == "tr" and (in_head or node.css_first("td") is None)
 
 
 def _shown(node: LexborNode) -> str:

@@ -3,7 +3,7 @@ import pytest
 from pipeline.assemble.records import Record
 from pipeline.config.load import load
 from pipeline.dedup.identity import Rule
-from pipeline.dedup.merge import merge_block
+from pipeline.dedup.merge import Candidate, merge_block
 
 FIELDS = [
     {"name": name, "selector": "p"} for name in ("name", "address", "phone", "email", "licence")
@@ -26,12 +26,9 @@ def merge(*rows, dedup=None, arrival=None):
     ]
     blocks = {}
     for record in arrival(made) if arrival else made:
-        blocks.setdefault(rule.block(record.values) or record.order, []).append(record)
-    merged = [
-        one
-        for members in blocks.values()
-        for one in merge_block(rule, rule.block(members[0].values), members)
-    ]
+        candidate = Candidate.of(rule, record)
+        blocks.setdefault(candidate.block or record.order, []).append(candidate)
+    merged = [one for members in blocks.values() for one in merge_block(rule, members)]
     return sorted(merged, key=lambda one: one.record.order)
 
 

@@ -86,6 +86,26 @@ def test_json_ld_puts_the_business_first_and_lends_it_nothing_of_the_publishers(
     assert value(html, name="website", structured="url") is None
 
 
+@pytest.mark.parametrize(
+    ("street", "expected"),
+    [
+        ("1 Elm St, Boston, MA 02134", "1 Elm St, Boston, MA 02134"),
+        ("1 Boston Rd", "1 Boston Rd, Boston, MA, 02134"),
+    ],
+)
+def test_a_structured_address_has_each_part_once(street, expected):
+    address = {
+        "streetAddress": street,
+        "addressLocality": "Boston",
+        "addressRegion": "MA",
+        "postalCode": "02134",
+    }
+    assert (
+        value(json_ld({"@type": "Store", "address": address}), name="address", structured="address")
+        == expected
+    )
+
+
 def test_sloppy_json_ld_and_microdata():
     sloppy = '<script type="application/ld+json">// note\n{"@type": "Store", "url": "http://a.example/", "name": "A\nB", // last\n}</script>'
     assert value(sloppy, structured="name") == "A B"

@@ -12,6 +12,8 @@ from pipeline.assemble.records import Record
 from pipeline.assemble.report import Report
 from pipeline.assemble.verdict import Problem
 from pipeline.dedup.ids import Id
+from pipeline.dedup.merge import Candidate
+from pipeline.urls import digest
 from workers.store import bulk
 from workers.store.database import Database, dumps, loads, now
 from workers.store.runs import Run
@@ -91,8 +93,10 @@ class Writer:
         self._count = 0
         self._numbers: dict[str, int] = {}
 
-    def candidate(self, page_id: int, position: int, block: bytes, record: Record) -> None:
-        row = (page_id, position, block, bytes.fromhex(record.order), dumps(record))
+    def candidate(self, page_id: int, position: int, candidate: Candidate) -> None:
+        order = candidate.record.order
+        block = digest(candidate.block or f"\0{order}")
+        row = (page_id, position, block, bytes.fromhex(order), dumps(candidate))
         self._add(candidates, "build_id page_id position block place data", row)
 
     def record(self, record: Record, own: Id, keys: list[str], *, is_absent: bool = False) -> None:
@@ -127,12 +131,12 @@ class Writer:
             self.flush()
 
 
-def candidates_by_block(connection: Connection, build_id: int) -> Iterator[tuple[bytes, Record]]:
+def candidates_by_block(connection: Connection, build_id: int) -> Iterator[tuple[bytes, Candidate]]:
     query = select(candidates.c.block, candidates.c.data).filter_by(build_id=build_id)
     for block, data in bulk.stream(
         connection, query.order_by(candidates.c.block, candidates.c.place)
     ):
-        yield block, Record.load(loads(data))
+        yield block, Candidate.load(loads(data))
 
 
 def findings_of(connection: Connection, build_id: int, kind: str) -> Iterator[Any]:
