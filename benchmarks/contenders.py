@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import psycopg
 
 from benchmarks import measure
 from benchmarks.measure import Measured
@@ -50,6 +51,9 @@ def ours(
 ) -> Measured:
     with tempfile.TemporaryDirectory() as scratch:
         here = folder or Path(scratch)
+        if cluster:  # or an earlier round's bodies would spare this one their writing
+            with psycopg.connect(cluster.settings["TIERCRAWL_DATABASE_URL"]) as connection:
+                connection.execute("TRUNCATE bodies")
         config = directory_config(site.origin, edition, name=here.name, **settings)
         working = {"servers": lambda: _servers(cluster), **cluster.settings} if cluster else {}
         result = measure.run(name, site.pages, [command(action, config, here)], **working)

@@ -91,14 +91,14 @@ def median(runs: Sequence[Measured]) -> Measured:
 def show(title: str, results: Sequence[Measured]) -> None:
     """The first result is ours, and the ratios are to it."""
     print(
-        f"\n{title}\n{'':30}{'seconds':>8}{'pages/s':>9}"
+        f"\n{title}\n{'':30}{'seconds':>8}{'pages/s':>11}"
         f"{'CPU ms/page':>13}{'peak MB':>9}{'first is':>10}"
     )
     for one in results:
         ratio = "" if one is results[0] else f"{results[0].rate / one.rate:.2f}x"
         cpu = 1000 * one.cpu / one.pages
         print(
-            f"{one.name:30}{one.seconds:8.1f}{one.rate:9.1f}"
+            f"{one.name:30}{one.seconds:8.1f}{one.rate:11.1f}"
             f"{cpu:13.2f}{one.memory / 2**20:9.0f}{ratio:>10}",
             flush=True,
         )

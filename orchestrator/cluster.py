@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 5.0  # after a flush, workers need a moment to say that they
 
 
 class Cluster:
-    poll_seconds = 0.05
+    poll_seconds = 0.12
 
     def __init__(self, database_url: str, redis_url: str, watcher: Watcher) -> None:
         self.database = Database(database_url)

@@ -15,8 +15,9 @@ from orchestrator.runner import Runner, Watcher
 from pipeline.config.models import Config, Output
 from pipeline.config.starts import Seed, seeds
 from pipeline.errors import TiercrawlError
-from workers import deliver, finish, heartbeat, log
+from workers import deliver, finish, heartbeat
 from workers.folder import Folder
+from workers.log import log
 from workers.store import builds, frontier, progress, runs
 from workers.store.database import Database, DatabaseError
 from workers.store.runs import STOPPED, Run
@@ -46,7 +47,7 @@ class Conductor:
             run, verb = choose(connection, runs.lock_site(connection, config.site.name), config)
             runs.change(connection, run.id, is_attended=is_attended)
         self.watcher.say(f"{verb} run {run.id} of {run.site} ({self.runner.description}).")
-        log.log.info("run started", site=run.site, run=run.id, mode=self.runner.description)
+        log.info("run started", site=run.site, run=run.id, mode=self.runner.description)
         frontier.seed(database, run.id, config, seeds(config) if starts is None else starts)
         return self._fresh(run)
 
@@ -83,8 +84,7 @@ class Conductor:
                     self.watcher.say(f"Waiting for {error}")
                 is_down = True
                 time.sleep(1)
-            if run.state == "crawling" or not database.is_local:
-                time.sleep(self.runner.poll_seconds)
+            time.sleep(self.runner.poll_seconds / (1 if run.state == "crawling" else 5))
 
     def conclude(self, run: Run, stop: threading.Event) -> Result:
         database, build_id = self.runner.database, run.build_id
@@ -97,14 +97,12 @@ class Conductor:
             self.runner.wind_down(run)
             with finish.interim(database, run.id) as interim:
                 report, files = deliver.write_partial(database, run.id, interim, self.folder)
-            log.log.info("run interrupted", run=run.id, records=report.records)
+            log.info("run interrupted", run=run.id, records=report.records)
             return Result(report, files, run.id, True, database.location)
         result = export(database, run, self.folder)
         if is_ready and build_id is not None:
             finish.complete(database, run.id, build_id)
-        log.log.info(
-            "run ended", run=run.id, records=result.report.records, complete=result.complete
-        )
+        log.info("run ended", run=run.id, records=result.report.records, complete=result.complete)
         return result
 
     def act_on(self, rows: list[dict[str, Any]], stop: threading.Event) -> Performed:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import quote
 
 import ada_url
@@ -34,7 +35,12 @@ class Target:
     @property
     def key(self) -> bytes:
         """Equal for two requests exactly when they are for the same page."""
-        return digest(f"{self.method} {identity(self.url)} {self.body or ''}")
+        return _key(self.method, self.url, self.body)
+
+
+@lru_cache(maxsize=1024)  # each link's key is asked for several times in a row
+def _key(method: str, url: str, body: str | None) -> bytes:
+    return digest(f"{method} {identity(url)} {body or ''}")
 
 
 def digest(text: str) -> bytes:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _BUSY_SECONDS = 0.1  # between rounds: the most that a crash undoes, or that a 429 takes to spread
 _CALM_SECONDS = 0.5  # the same, while every host is this worker's alone
 _SOONEST = 0.01
+_OVERDUE_SECONDS = 2.0
 _HANG_SECONDS = 45  # a page that blocks the loop this long ends the process
 
 
@@ -71,6 +72,7 @@ class Crawler:
         self._suspect: int | None = None  # a page that must be the only one in this process
         self._urgent = asyncio.Event()
         self._stopping = False
+        self._round_at = time.monotonic()
 
     @property
     def is_idle(self) -> bool:
@@ -89,17 +91,14 @@ class Crawler:
     async def run(self) -> None:
         try:
             while not (self._stopping and self.is_idle):
-                faulthandler.cancel_dump_traceback_later()
                 self._urgent.clear()
                 try:
-                    self._commit()
-                    self._claim()
+                    self._commit_and_claim()
                 except DatabaseError as error:
                     self.listener.database_failed(error)
                     await asyncio.sleep(1)
                 if self._renderer is not None and not self.contexts:
                     await self._renderer.close()  # no browser outlives its runs
-                self._watch_for_hangs()
                 await self._rest()
         finally:
             faulthandler.cancel_dump_traceback_later()
@@ -109,11 +108,16 @@ class Crawler:
             if self._renderer is not None:
                 await self._renderer.close()
 
-    def _watch_for_hangs(self) -> None:
-        """This timer needs no GIL, so it also ends a hang inside a parser."""
-        if (
-            self._saver is None
-        ):  # files are fetched in the user's own process, which nobody replaces
+    def _commit_and_claim(self) -> None:
+        faulthandler.cancel_dump_traceback_later()  # a slow database is no hang of ours
+        try:
+            self._commit()
+            self._claim()
+        finally:
+            self._round_at = time.monotonic()
+        # This timer needs no GIL, so it also ends a hang inside a parser. Files are fetched in
+        # the user's own process, which nobody would replace.
+        if self._saver is None:
             faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__ or 2)
 
     async def _rest(self) -> None:
@@ -190,6 +194,10 @@ class Crawler:
         self._report(outcome)
         host.pacer.hold(outcome.hold)
         host.finish(job)
+        # Many slow pages in one turn of the loop must not outlast the leases.
+        if time.monotonic() > self._round_at + _OVERDUE_SECONDS:
+            with suppress(DatabaseError):  # the loop meets it next
+                self._commit_and_claim()
         # With nothing waiting, what this page brought may be all the work that there is.
         brings_work = outcome.state == "pending" or (
             outcome.extraction and outcome.extraction.links
@@ -214,7 +222,7 @@ class Crawler:
             elif outcome.state == "pending":
                 log.info("page will be retried", **about, reason=outcome.reason, wait=outcome.wait)
             else:
-                log.warning(f"page {outcome.state}", **about, reason=outcome.reason)
+                log.warning("problem", **about, cause=outcome.cause, reason=outcome.reason)
 
     def _commit(self) -> None:
         if not self._outcomes:

@@ -23,6 +23,7 @@ from workers.store import bodies, builds, crawled, runs
 from workers.store.database import Database
 
 _SCREENSHOTS = 1000
+_KEPT_BYTES = 8 * 2**20
 _FINDINGS = {
     "problems": ("url", "level", "reason", "parent_url"),
     "duplicates": ("action", "reason", "source_url", "other_url", "dropped"),
@@ -36,9 +37,20 @@ def open_build(connection: Connection, run_id: int, build_id: int) -> tuple[Data
     if report is None:
         raise TiercrawlError(f"the records of run {run_id} have been replaced or pruned")
 
-    def entries(every: int) -> Iterator[tuple[Delivered, list[Place]]]:
+    def streamed(every: int) -> Iterator[tuple[Delivered, list[Place]]]:
         for record_id, record in builds.delivered(connection, build_id, every):
             yield table.deliver(record, record_id), record.places
+
+    def entries(every: int) -> Iterator[tuple[Delivered, list[Place]]]:
+        if every > 1 or not is_small:
+            return streamed(every)
+        if not kept:
+            kept.extend(streamed(1))
+        return iter(kept)
+
+    # Each format makes a pass of its own, which a small dataset can share.
+    kept: list[tuple[Delivered, list[Place]]] = []
+    is_small = builds.size(connection, build_id, report.records) < _KEPT_BYTES
 
     metadata = report.run_metadata | {"records": report.records, "complete": report.complete}
     return Dataset(config, table, metadata, report.records, entries), report

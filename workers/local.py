@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import TiercrawlError
-from workers import finish, log
+from workers import finish
 from workers.crawl import Crawler, Listener
+from workers.log import log
 from workers.loop import new_loop
 from workers.store.database import Database
 

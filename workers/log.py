@@ -9,8 +9,6 @@ from typing import Any
 
 import structlog
 
-log: Any = structlog.get_logger()
-
 
 class _Lines:
     """Appends whole lines, so that several processes can share a file."""
@@ -31,14 +29,24 @@ class _Lines:
     debug = info = warning = error = write
 
 
-def configure(level: str, path: Path | None = None) -> None:
-    structlog.configure(
-        processors=[
+class _Log:
+    """Apart from structlog's global settings, which belong to the program that imports us."""
+
+    def __getattr__(self, level: str) -> Any:
+        return getattr(self._logger, level)
+
+    def __init__(self) -> None:
+        self.configure("warning")
+
+    def configure(self, level: str, path: Path | None = None) -> None:
+        processors: list[Any] = [
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             structlog.processors.format_exc_info,
             structlog.processors.JSONRenderer(),
-        ],
-        wrapper_class=structlog.make_filtering_bound_logger(logging.getLevelName(level.upper())),
-        logger_factory=lambda *_: _Lines(path),
-    )
+        ]
+        kind = structlog.make_filtering_bound_logger(logging.getLevelName(level.upper()))
+        self._logger = structlog.wrap_logger(_Lines(path), processors, kind, dict)
+
+
+log = _Log()

@@ -10,10 +10,14 @@ import sys
 MOST_LOCAL_PROCESSES = 8  # SQLite has one writer, so more would only queue for it
 
 
-def new_loop() -> asyncio.AbstractEventLoop:
-    # A crawl makes many short-lived objects and few cycles, so collecting often only costs time.
+def collect_rarely() -> None:
+    """Our work makes many short-lived objects and few cycles, so collecting is mostly waste."""
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
+    gc.set_threshold(50_000, 20, 20)
+
+
+def new_loop() -> asyncio.AbstractEventLoop:
+    collect_rarely()
     if sys.platform == "win32":
         return asyncio.new_event_loop()
     import uvloop

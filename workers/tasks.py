@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -17,7 +18,8 @@ from workers import deliver, finish, heartbeat, reconcile, settings, shift
 from workers.actions.perform import Performer
 from workers.dispatch import CLEAN, CRAWL, EXPORT, Dispatch, make_app
 from workers.folder import Folder
-from workers.log import configure, log
+from workers.log import log
+from workers.loop import collect_rarely
 from workers.store import builds, runs, schema
 from workers.store.database import Database, DatabaseError
 
@@ -26,7 +28,7 @@ POOL, NODE = "TIERCRAWL_POOL", "TIERCRAWL_NODE"
 
 SETTINGS = settings.load()
 app = make_app(SETTINGS.cluster()[1])
-configure(SETTINGS.log_level)
+log.configure(SETTINGS.log_level)
 sys.path.append(str(SETTINGS.plugin_dir.resolve()))
 _shifts: dict[str, shift.Shift] = {}
 
@@ -72,13 +74,12 @@ def merge_and_export(site: str, run: int, build: int, is_reissue: bool = False) 
         folder = Folder(
             SETTINGS.output_root / (sanitize_filename(site).strip(". ") or "site"), site
         )
+        # An attached `start` writes the files in its own folder, so it has the first go.
+        if own.is_attended and not is_reissue and (config.actions or _is_done_soon(run)):
+            return f"{report.records} records; `start` writes the files"
         if config.actions and own.state != "done":
-            # An attached `start` acts in its own folder, so it has the first go.
-            if own.is_attended and not is_reissue:
-                return f"{report.records} records; `start` runs the actions"
-            if not Performer(database, run, config, folder, partial(log.info, site=site)).on_build(
-                build
-            ):
+            performer = Performer(database, run, config, folder, partial(log.info, site=site))
+            if not performer.on_build(build):
                 return "paused among the actions"
         try:
             deliver.write_files(database, run, build, folder)
@@ -88,6 +89,15 @@ def merge_and_export(site: str, run: int, build: int, is_reissue: bool = False) 
             log.error("export failed", site=site, error=str(error))
         finish.complete(database, run, build)
     return f"{report.records} records, {'complete' if report.complete else 'incomplete'}"
+
+
+def _is_done_soon(run_id: int) -> bool:
+    for _ in range(12):
+        time.sleep(0.25)
+        with _database().read() as connection:
+            if runs.get(connection, run_id).finished_at:
+                return True
+    return False
 
 
 @contextmanager
@@ -138,6 +148,7 @@ def _note_health() -> None:
 
 @signals.worker_process_init.connect
 def _take_over(**_: Any) -> None:
+    collect_rarely()
     shift.bury_siblings(_database(), os.environ.get(NODE, ""))
 
 

@@ -24,6 +24,8 @@ _RUN = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r" \([^)]*\)?$")  # such as opening hours
+_NOT_DIGIT = re.compile(r"[^\d+]")
+_TEN_DIGITS = re.compile(r"(?:\+?1)?([2-9][0-9]{9})")
 _FEWEST_DIGITS = 5  # fewer are opening hours or a floor
 _SURELY_ONE = 11  # two numbers have more digits than this
 
@@ -69,8 +71,12 @@ def _split(run: str, country: str, *, must_exist: bool) -> list[PhoneNumber]:
 
 
 def _parse(text: str, country: str, *, must_exist: bool = False) -> PhoneNumber | None:
+    digits = _NOT_DIGIT.sub("", text)
+    # Ten digits have one reading in North America, and the library takes long to find it.
+    if not must_exist and country in ("US", "CA") and (plain := _TEN_DIGITS.fullmatch(digits)):
+        return PhoneNumber(1, int(plain[1]))
     try:
-        number = phonenumbers.parse(re.sub(r"[^\d+]", "", text), country)
+        number = phonenumbers.parse(digits, country)
     except phonenumbers.NumberParseException:
         return None
     if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:

@@ -30,14 +30,18 @@ def write(
     encoding: str = "utf-8-sig",
 ) -> None:
     # The csv module cannot be told to quote 02134, which a spreadsheet can then keep as text.
-    needs_quotes = re.compile("" if quoting == "all" else rf'[{re.escape(separator)}"\r\n]|^[0+]\d')
+    always = quoting == "all"
+
+    def quoted(value: Value | None) -> str:
+        if not (text := cell(value)):
+            return '""' * always
+        is_fragile = text[0] in "0+" and text[1:2].isdecimal()
+        if always or is_fragile or separator in text or '"' in text or "\n" in text or "\r" in text:
+            return '"{}"'.format(text.replace('"', '""'))
+        return text
 
     def line(values: Iterable[Value | None]) -> str:
-        cells = (
-            '"{}"'.format(text.replace('"', '""')) if needs_quotes.search(text) else text
-            for text in map(cell, values)
-        )
-        return separator.join(cells) + "\r\n"
+        return separator.join(map(quoted, values)) + "\r\n"
 
     with path.open("w", encoding=encoding, newline="") as file:
         try:

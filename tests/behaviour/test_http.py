@@ -2,12 +2,16 @@
 
 import asyncio
 import gzip
+import ssl
 import time
 import zlib
+from contextlib import closing
 from email.utils import formatdate
 
+import trustme
+
 from tests.support.crawling import DETAILS, LIST, NAME
-from tests.support.site import Reply, links, redirect
+from tests.support.site import Reply, Site, links, redirect
 
 
 def listed(site, pages):
@@ -56,6 +60,18 @@ def test_a_wrong_encoding_is_named_and_can_be_overridden(embedded, site):
     listed(site, {"/a": typed(b"<h1>Caf\xe9</h1>", "text/html; charset=utf-8")})
     assert "site.encoding" in embedded().report["warnings"][0]
     assert embedded(site={"encoding": "windows-1252"}).names == ["Café"]
+
+
+def test_https_needs_a_trusted_certificate(embedded, tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with closing(Site(ssl=context)) as secure:
+        listed(secure, {"/a": "<h1>A</h1>"})
+        got = embedded(site={"base_url": secure.url})
+        assert got.status == 1 and "certificate of 127.0.0.1 is not trusted" in got.because
+        authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+        assert embedded(site={"base_url": secure.url, "request_delay": 0.01}).names == ["A"]
 
 
 def test_half_a_page_is_never_a_record(crawl, site):

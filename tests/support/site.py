@@ -70,15 +70,15 @@ class Site(dict):
     A reply is HTML, a Reply, raw bytes after which the connection closes, or None to drop it.
     """
 
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, address="127.0.0.1", ssl=None):
         self.requests, self.hits, self.latency = [], Counter(), 0
         self.in_flight = self.most_in_flight = 0
         self._loop = asyncio.new_event_loop()
         self._server = self._loop.run_until_complete(
-            asyncio.start_server(self._serve, address, 0, backlog=512)
+            asyncio.start_server(self._serve, address, 0, backlog=512, ssl=ssl)
         )
         self.host = f"{address}:{self._server.sockets[0].getsockname()[1]}"
-        self.url = f"http://{self.host}"
+        self.url = f"{'https' if ssl else 'http'}://{self.host}"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 

@@ -14,7 +14,7 @@ TOO_LARGE = f"the page is larger than {BODY_BYTES // 2**20} MiB"
 
 
 def decompress(packed: bytes, encoding: str) -> tuple[bytes, bool]:
-    """The content, and whether `packed` is plain gzip of exactly that."""
+    """The content, and whether `packed` is one gzip member of exactly that."""
     content, is_gzip = packed, False
     for layer, name in enumerate(reversed(encoding.lower().replace(",", " ").split())):
         if name in ("gzip", "x-gzip") and content:
@@ -42,5 +42,5 @@ def _inflate(packed: bytes, window: int) -> tuple[bytes, bool]:
             raise httpx.DecodingError("the compressed reply was cut short")
         packed = stream.unused_data
         if not packed or not GZIP_MAGIC.startswith(packed[:2]):
-            return b"".join(parts), not packed
+            return b"".join(parts), len(parts) == 1 and not packed
     raise PageError(TOO_LARGE)

@@ -47,6 +47,8 @@ class Jar:
     def take_from(self, response: httpx.Response) -> None:
         if "set-cookie" not in response.headers:
             return
+        # A cookie's default path comes from the whole URL.
+        response.request.url = httpx.URL(response.request.extensions["url"])
         jar = self._jars.setdefault(_site(response.request.url.raw_host.decode()), httpx.Cookies())
         before = _contents(jar)
         jar.extract_cookies(response)

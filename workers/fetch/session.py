@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import quote, quote_plus
 
 import httpx
@@ -22,6 +22,8 @@ USER_AGENT = f"Tiercrawl/{VERSION} (directory crawler)"
 _PUBLIC_HEADER = re.compile(
     r"accept(-language)?|user-agent|referer|origin|from|dnt|cache-control|pragma|x-requested-with"
 )
+
+_parsed = lru_cache(maxsize=1024)(httpx.URL)
 
 
 class Session:
@@ -87,10 +89,11 @@ class Session:
             headers["cookie"] = self.secrets.unmask("; ".join(cookies), known)
         return httpx.Request(
             target.method,
-            self.secrets.unmask(target.url.partition("#")[0], known, quote_plus),
+            _parsed(origin),  # httpx would parse and quote the whole URL once more
             headers=httpx.Headers(headers | (extra or {}), encoding="utf-8"),
             content=target.body and self.secrets.unmask(target.body, known, quote_plus),
             extensions={
+                "url": self.secrets.unmask(target.url.partition("#")[0], known, quote_plus),
                 "timeout": {"connect": self.timeouts.connect, "read": self.timeouts.read},
                 "proxy": self.proxy,
                 "may_be_private": self.scope.names(target.url),

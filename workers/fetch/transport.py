@@ -1,8 +1,8 @@
 """An httpx transport on aiohttp, which needs a tenth of the stock transport's CPU.
 
 It sends one request and returns the body as it came: no redirects, cookies or decompression.
-A request's extensions carry `timeout`, `proxy`, `may_be_private`, and `turn`, which is awaited
-just before the request is written.
+A request's extensions carry the whole `url` exactly as it is to be sent, `timeout`, `proxy`,
+`may_be_private`, and `turn`, which is awaited just before the request is written.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ class Transport(httpx.AsyncBaseTransport):
         with _translated():
             response = await session.request(
                 request.method,
-                URL(str(request.url), encoded=True),
+                URL(options["url"], encoded=True),
                 headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
                 data=request.content or None,
                 allow_redirects=False,
@@ -112,6 +112,9 @@ def _translated() -> Iterator[None]:
         raise httpx.ReadTimeout("no reply within timeouts.read") from None
     except aiohttp.ClientHttpProxyError as error:
         raise httpx.ProxyError(f"the proxy answered HTTP {error.status}") from None
+    except aiohttp.ClientConnectorCertificateError as error:
+        why = getattr(error.certificate_error, "verify_message", error.certificate_error)
+        raise httpx.ConnectError(f"the certificate of {error.host} is not trusted: {why}") from None
     except aiohttp.ClientConnectorDNSError as error:
         raise httpx.ConnectError(f"the name {error.host} is not known to DNS") from None
     except aiohttp.ClientConnectorError as error:

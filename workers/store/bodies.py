@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import zstandard
-from isal import igzip
+from isal import isal_zlib
 from sqlalchemy import Connection, select
 
 from workers.store import bulk
@@ -27,17 +27,17 @@ class Body:
     @classmethod
     def of(cls, content: bytes, gzipped: bytes | None = None) -> Body:
         """`gzipped` is the same content as the server sent it, which saves compressing it again."""
-        key = hashlib.sha256(content).digest()[:16]
-        return (
-            cls(key, "gzip", gzipped)
-            if gzipped
-            else cls(key, "zstd", zstandard.compress(content, 1))
+        if gzipped:  # its first ten bytes may hold the time of day
+            return cls(hashlib.sha256(b"gzip" + gzipped[10:]).digest()[:16], "gzip", gzipped)
+        return cls(
+            hashlib.sha256(b"zstd" + content).digest()[:16], "zstd", zstandard.compress(content, 1)
         )
 
     @property
     def content(self) -> bytes:
-        unpack = igzip.decompress if self.codec == "gzip" else zstandard.decompress
-        return bytes(unpack(self.packed))
+        if self.codec == "gzip":
+            return isal_zlib.decompress(self.packed, 31)
+        return zstandard.decompress(self.packed)
 
 
 def of_pages(connection: Connection, run_id: int, page_ids: Sequence[int]) -> dict[int, list[Body]]:

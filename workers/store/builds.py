@@ -169,6 +169,12 @@ def set_action_problems(
     connection.execute(update(builds).filter_by(id=build_id).values(report=dumps(report)))
 
 
+def size(connection: Connection, build_id: int, count: int) -> float:
+    """About how many bytes the build's `count` records take, going by the first few."""
+    first = select(func.avg(func.length(records.c.data))).filter_by(build_id=build_id)
+    return count * float(connection.scalar(first.where(records.c.number <= 200)) or 0)
+
+
 def delivered(connection: Connection, build_id: int, every: int) -> Iterator[tuple[str, Record]]:
     """The build's records with their ids, in the order that the site lists them."""
     query = select(records.c.record_id, records.c.data).filter_by(

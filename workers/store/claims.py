@@ -136,7 +136,7 @@ class _Claimer:
     def run(self) -> Claim:
         names = [*self.held, *self._new_hosts()]
         if not names:
-            self._load_runs(set())
+            self._load_runs([])
             return self.result
         given = {"names": names}
         host_rows = self.connection.execute(_HOSTS, given).all()
@@ -145,7 +145,7 @@ class _Claimer:
             lanes_of[lane.host].append(lane)
         for lease in self.connection.execute(_LEASES, given):
             leases_of[lease.host].append(lease)
-        self._load_runs({lane.run_id for found in lanes_of.values() for lane in found})
+        self._load_runs([lane for found in lanes_of.values() for lane in found])
         queued = set()
         for host in host_rows:
             active = [lane for lane in lanes_of[host.name] if self.runs[lane.run_id].is_fetching]
@@ -164,12 +164,15 @@ class _Claimer:
         self.result.has_more = len(found) == room
         return set(found)
 
-    def _load_runs(self, run_ids: set[int]) -> None:
+    def _load_runs(self, found: list[Row[Any]]) -> None:
+        """A run that only shares a host needs no context, nor its secrets or plugins."""
+        run_ids = {lane.run_id for lane in found}
+        served = {lane.run_id for lane in found if lane.pool == self.worker.pool}
         self.runs = {
             run.id: run for run in runs.several(self.connection, run_ids | self.known.keys())
         }
         for run in self.runs.values():
-            if run.is_fetching and run.id in run_ids:
+            if run.is_fetching and run.id in served:
                 try:
                     self.known[run.id] = contexts.current(
                         self.connection, run, self.known.get(run.id)
@@ -213,7 +216,8 @@ class _Claimer:
     def _pace(self, active: list[Row[Any]]) -> Pace:
         paces = [Pace(1_000_000 if active else 1, 0, 0)]
         for lane in active:
-            rules = self.known[lane.run_id].robots.get(lane.origin)
+            context = self.known.get(lane.run_id)
+            rules = context.robots.get(lane.origin) if context else None
             asked = rules.delay if rules else lane.crawl_delay
             if asked != lane.crawl_delay:  # for workers that do not hold this run's rules
                 self.connection.execute(
