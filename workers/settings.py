@@ -21,7 +21,7 @@ class Settings(BaseSettings):
     redis_url: str | None = None
     output_root: Path = Path("output")  # workers write only below it
     window: int = Field(64, ge=1)  # requests in flight for each static worker process
-    tabs: int = Field(8, ge=1)  # for each browser worker process
+    tabs: int = Field(6, ge=1)  # for each browser worker process
     plugin_dir: Path = Path("configs/plugins")  # where workers look for a config's `plugins`
     browser: str | None = None
     log_level: str = Field("info", pattern="(?i)^(debug|info|warning|error)$")

@@ -46,7 +46,7 @@ def test_each_edition_of_the_made_up_directory(crawl, site, edition):
     known = site.serve_directory(40 if edition == "js" else 130)
     got = crawl.run(directory_config(site.url, edition))
     assert (got.status, faults(known, got.folder / "data.csv")) == (0, [])
-    assert site.hits["/assets/vendor.js"] <= 8  # the cache is shared, and there are 8 tabs
+    assert site.hits["/assets/vendor.js"] <= 6  # the cache is shared, and there are 6 tabs
     assert not any(path.endswith(".png") for path in site.hits)
     before = len(site.requests)
     assert faults(known, crawl.command("reextract").folder / "data.csv") == []

@@ -30,7 +30,7 @@ _FEATURES_OFF = (
 _ARGUMENTS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-quic", "--no-first-run", "--disable-gpu", "--disable-software-rasterizer"),
-    *("--blink-settings=imagesEnabled=false", "--disable-remote-fonts"),
+    *("--blink-settings=imagesEnabled=false", "--disable-remote-fonts", "--in-process-gpu"),
     f"--disable-features={','.join(_FEATURES_OFF.split())}",
     # No name is looked up, and no packet is sent, except through the guard.
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",

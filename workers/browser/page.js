@@ -10,6 +10,12 @@
   // A reused tab would hand these from one page to the next.
   if (!document.referrer) try { window.name = ''; sessionStorage.clear(); } catch {}
 
+  // Layout is most of what a page costs. These parts get theirs only if they come into view.
+  const margins = new CSSStyleSheet();
+  margins.replaceSync('footer, aside, [role=contentinfo], [role=complementary] { content-visibility: auto }');
+  document.adoptedStyleSheets = [margins];
+  const layOutAll = () => { margins.disabled = true; };
+
   const requests = new Set(), timers = new Map(), failures = [];
   let changedAt = 0, changes = 0, nesting = 0, observing = false, restless = false;
 
@@ -181,6 +187,7 @@
     },
 
     async element({ selector, patience }) {
+      layOutAll();
       await until(() => find(selector).length, patience);
       const all = find(selector);
       return all.find(isLive) ?? all[0] ?? null;
@@ -194,6 +201,7 @@
     },
 
     next({ selector, number }) {
+      layOutAll();
       const all = find(selector).filter(isLive);
       const forward = all.filter(e => !/prev|zurück|précédent|anterior|[‹«←<]/i.test(words(e)) || /next|[›»→>]/i.test(words(e)));
       const chosen = forward.find(e => e.textContent.trim() === String(number))
@@ -206,6 +214,7 @@
     // Moves down by less than a screen at a time, until the DOM changes or the bottom is reached.
     async scroll({ items, again, wait }) {
       observe();
+      layOutAll();
       if (!unanchored) {
         // Else the browser keeps the footer in view while rows are added above it.
         const sheet = new CSSStyleSheet();
