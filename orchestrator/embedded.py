@@ -139,17 +139,18 @@ class Embedded:
         self.wind_down(run)
         with self.database.read() as connection:
             worth = 1 + progress.rows(connection, run.id, 100 * _ROWS_PER_SHARD) // _ROWS_PER_SHARD
-        helpers = [child for child in self._children if child.is_alive][:worth]
+        cleaners = [child for child in self._children if child.is_alive][:worth]
         # A finish that was cut short may have been sharded otherwise.
         with self.database.write() as connection:
             build_id = frontier.begin_finish(connection, run)
         shards = [
-            (run.id, build_id, shard, max(1, len(helpers))) for shard in range(max(1, len(helpers)))
+            (run.id, build_id, shard, max(1, len(cleaners)))
+            for shard in range(max(1, len(cleaners)))
         ]
-        for child, shard in zip(helpers, shards, strict=False):
+        for child, shard in zip(cleaners, shards, strict=False):
             child.tell(do="clean", database=self.database.location, arguments=shard)
         for index, shard in enumerate(shards):
-            if index >= len(helpers) or not helpers[index].answer():
+            if index >= len(cleaners) or not cleaners[index].answer():
                 finish.clean(self.database, *shard)
         while self._children:
             self._children.pop().close()
