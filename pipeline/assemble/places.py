@@ -13,6 +13,10 @@ Place = tuple[str, str]
 Labels = Mapping[tuple[str, int], str]  # ("label" or "link", level) -> text
 
 
+def named(place: Place) -> Values:
+    return {column: text for column, text in zip(COLUMNS, place, strict=True) if text}
+
+
 @dataclass(frozen=True, slots=True)
 class _Rule:
     fields: tuple[str, ...] = ()

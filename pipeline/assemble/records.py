@@ -10,7 +10,7 @@ from typing import Any
 
 from pipeline import urls
 from pipeline.assemble.lineage import Path, position
-from pipeline.assemble.places import COLUMNS, Place, Places
+from pipeline.assemble.places import Place, Places, named
 from pipeline.clean import TYPES, Setting, Unclean
 from pipeline.config import parts
 from pipeline.config.inheritance import split_derived, split_filters
@@ -89,7 +89,7 @@ class RecordMaker:
         url = urls.display(origin.url)
         passed, places = [], []
         for path in paths:
-            values = self._inherited(origin.level, path.values | row.values, url)
+            values = self._inherited(origin.level, path, path.values | row.values, url)
             if values is None:
                 continue
             own = [
@@ -128,11 +128,14 @@ class RecordMaker:
             dropped=dropped,
         )
 
-    def _inherited(self, level: int, values: Values, url: str) -> Values | None:
+    def _inherited(self, level: int, path: Path, values: Values, url: str) -> Values | None:
         """Adds the templates that had to wait for inherited values."""
         for late in self._late[: level + 1]:
             for derived in late:
-                if (value := derive(derived, values | {"source_url": url})) is not None:
+                known = (
+                    named(self._places.of(values, path.labels)[0]) | values | {"source_url": url}
+                )
+                if (value := derive(derived, known)) is not None:
                     values[derived.name] = value
                 elif derived.required:
                     return None
@@ -140,7 +143,7 @@ class RecordMaker:
 
     def _passes(self, level: int, values: Values, place: Place) -> bool:
         return all(
-            passes(filters, self._defaults | values | dict(zip(COLUMNS, place, strict=True)))
+            passes(filters, self._defaults | values | named(place))
             for filters in self._filters[: level + 1]
             if filters
         )

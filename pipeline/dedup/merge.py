@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from pipeline.assemble.places import named
 from pipeline.assemble.records import Record
 from pipeline.dedup.identity import Identity, Rule
 from pipeline.values import Values, as_text
@@ -45,7 +46,8 @@ class Candidate:
 
     @classmethod
     def of(cls, rule: Rule, record: Record) -> Candidate:
-        return cls(record, rule.block(record.values), rule.identity(record.values))
+        keyed = named(record.places[0]) | record.values if rule.keys else record.values
+        return cls(record, rule.block(keyed), rule.identity(record.values))
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> Candidate:

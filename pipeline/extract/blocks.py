@@ -40,7 +40,7 @@ _WIDGETS = (
 def verdict(document: HtmlDocument, *, is_empty: bool) -> str | None:
     """Why a page that gave little or nothing is not the one that was asked for.
 
-    Real pages have CAPTCHAs in their contact forms, so one counts only on an empty page.
+    Real pages have CAPTCHAs in their contact forms, so one counts by itself only on an empty page.
     """
     headings = [text.text(node) for node in document.tree.css("title, h1")[:3]]
     if is_empty:
@@ -51,7 +51,8 @@ def verdict(document: HtmlDocument, *, is_empty: bool) -> str | None:
         return BLOCKED
     if any(map(_MISSING_HEADING.fullmatch, parts)):
         return NOT_FOUND
-    if is_empty and len(shown := document.visible_text) < 1000:
-        if _CHALLENGE_TEXT.search(shown) or document.tree.css_first(_WIDGETS) is not None:
+    if len(shown := document.visible_text) < 1000:
+        has_widget = document.tree.css_first(_WIDGETS) is not None
+        if _CHALLENGE_TEXT.search(shown) or (is_empty and has_widget):
             return BLOCKED
     return None

@@ -153,6 +153,7 @@ def test_a_very_long_retry_after_pauses_the_run(embedded, site):
 def test_error_and_block_pages_are_problems_not_records(crawl, site):
     bad = {f"/{status}": Reply("<h1>Sorry</h1>", status) for status in (403, 404, 410, 500)} | {
         "/captcha": '<title>Just a moment...</title><h1>Verify you are human</h1><div class="g-recaptcha">',
+        "/branded": "<h1>The directory</h1><p>To go on, please verify that you are human.</p>",
         "/soft": "<title>Directory</title><h1>Page not found</h1>",
         "/empty": "<p>Nothing here</p>",
         "/pdf": typed(b"%PDF-1.4", "application/pdf"),

@@ -199,3 +199,20 @@ def test_the_last_slow_listing_still_adds_its_links(crawl, site):
         {"*": echo, "/": links("/quick", "/slow"), "/quick": links("/early"), "/slow": slow}
     )
     assert crawl(LIST, LIST | {"name": "towns"}, DETAILS).names == ["/early", "/late"]
+
+
+def test_templates_and_dedup_keys_see_a_region_that_is_a_label(embedded, site):
+    site.update(
+        {
+            "/": links("/n", "/s"),
+            "/n": "<h2>North</h2>" + items("Acme", "ACME"),
+            "/s": "<h2>South</h2>" + items("Acme"),
+        }
+    )
+    fields = [*ITEMS["fields"], {"name": "label", "template": "${name} (${region})"}]
+    got = embedded(
+        LIST,
+        ITEMS | {"context_selector": "h2", "fields": fields},
+        dedup={"keys": ["name", "region"]},
+    )
+    assert got.column("label") == ["Acme (North)", "Acme (South)"]

@@ -41,7 +41,7 @@ def test_kill_9_at_any_moment_loses_nothing_and_refetches_only_the_uncommitted(
     while len(site.hits) < 400:
         done, start = (committed(embedded) if site.requests else set()), len(site.requests)
         kill_group(
-            part_way(embedded, site, pages=min(moments.randrange(1, 160), 430 - len(site.hits)))
+            part_way(embedded, site, pages=min(moments.randrange(1, 160), 400 - len(site.hits)))
         )
         assert done.isdisjoint(site.url + request.target for request in site.requests[start:])
     assert json.loads(embedded.command("status", "--json").output)["state"] == "interrupted"
