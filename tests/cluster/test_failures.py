@@ -124,8 +124,9 @@ def test_the_strictest_run_sets_the_pace_for_all_workers_and_neither_starves(
     cluster, embedded, site, tmp_path
 ):
     site.latency = 0
+    # The run that begins first may claim some 14 pages before the other has any to offer.
     site["*"] = lambda r: (
-        f"<h1>{r.path}</h1>" + "".join(f"<a class=go href={r.path}{n}></a>" for n in range(12))
+        f"<h1>{r.path}</h1>" + "".join(f"<a class=go href={r.path}{n}></a>" for n in range(28))
     )
     for name, delay in (("slow", 0.2), ("quick", 0)):
         embedded.name, embedded.folder = name, tmp_path / name
