@@ -38,7 +38,7 @@ def test_kill_9_at_any_moment_loses_nothing_and_refetches_only_the_uncommitted(
     embedded, site, known
 ):
     moments = random.Random(9)
-    while len(site.hits) < 400:
+    while len(site.hits) < 350:  # short of 400, so that the last lives are long enough to commit
         done, start = (committed(embedded) if site.requests else set()), len(site.requests)
         kill_group(
             part_way(embedded, site, pages=min(moments.randrange(1, 160), 400 - len(site.hits)))
