@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import gc
 import json
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -47,14 +46,13 @@ Where = Annotated[
 ]
 
 
-def _flags(
-    delay_min: float | None = None, delay_max: float | None = None, **site: Any
-) -> list[str]:
+def _overrides(block: str, **flags: Any) -> list[str]:
     """The overrides that flags stand for."""
-    if delay_min is not None and delay_max is not None:
-        site["request_delay"] = {"min": delay_min, "max": delay_max}
-    given = {key: value for key, value in site.items() if value is not None}
-    return [f"site.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items()]
+    return [
+        f"{block}.{key}={json.dumps(value, ensure_ascii=False)}"
+        for key, value in flags.items()
+        if value is not None
+    ]
 
 
 def _load(
@@ -66,7 +64,9 @@ def _load(
 ) -> Config:
     from pipeline.config.load import load
 
-    config = load(path, [*(overrides or []), *_flags(delay_min, delay_max, **site)])
+    if delay_min is not None and delay_max is not None:
+        site["request_delay"] = {"min": delay_min, "max": delay_max}
+    config = load(path, [*(overrides or []), *_overrides("site", **site)])
     if (delay_min is None) == (delay_max is None):
         return config
     # One bound alone pushes the other as far as it must.
@@ -123,24 +123,17 @@ def start(
     ] = None,
 ) -> None:
     """Crawl a site and export its records. An unfinished run is resumed."""
+    overrides = [*(overrides or []), *_overrides("site", max_pages=max_pages)]
     loaded = _load(
-        config,
-        overrides,
-        delay_min,
-        delay_max,
-        output_dir=output_dir,
-        max_pages=max_pages,
-        log_level=log_level,
+        config, overrides, delay_min, delay_max, output_dir=output_dir, log_level=log_level
     )
     if dry_run:
         from orchestrator.commands import preview
 
         raise typer.Exit(preview.run(loaded, headed=headed))
     from orchestrator.commands import crawl
+    from pipeline.config.caps import sets_a_cap
 
-    is_trial = max_pages is not None or any(
-        o.partition("=")[0].endswith(("max_pages", "max_depth")) for o in overrides or []
-    )
     if (save and (rows or detach)) or (rows and (skip_actions or detach)):
         raise typer.BadParameter("-s, -l and --detach do not go together, nor do -l and -z")
     if skip_actions or save:
@@ -148,6 +141,7 @@ def start(
     options = crawl.Options(cluster=cluster, detach=detach, headed=headed, save_to=save)
     if rows:
         raise typer.Exit(crawl.act_on_saved(loaded, options, rows))
+    is_trial = sets_a_cap(overrides)
     raise typer.Exit(crawl.start(loaded, options, fresh=fresh, force=force, is_trial=is_trial))
 
 
@@ -206,20 +200,16 @@ def scan(
     """Crawl a whole site with no config, and report its pages and keywords."""
     from orchestrator import scanning
 
-    # In `--keyword golf tennis`, the second keyword arrives as an argument.
-    overrides = [word for word in more or [] if not keywords or re.match(r"\w+\.[\w.]+=", word)]
-    words = [*(keywords or []), *(word for word in more or [] if word not in overrides)]
-    named = [re.fullmatch(r"(.+?)=/(.+)/", word) or word for word in words]
+    words, overrides = scanning.sort_arguments(keywords or [], more or [])
+    overrides += _overrides("scan", max_depth=max_depth, max_pages=max_pages)
     block = {
-        "keywords": [w if isinstance(w, str) else {"name": w[1], "regex": w[2]} for w in named]
-    }
-    given = {
+        "keywords": words,
         "mode": mode,
         "search_words": search_words,
-        "max_depth": max_depth,
-        "max_pages": max_pages,
+        "browser": browser,
+        "lists": lists,
     }
-    config = scanning.config_for(url, block | given | {"browser": browser, "lists": lists})
+    config = scanning.config_for(url, block)
     loaded = _load(
         config,
         overrides,
@@ -230,11 +220,10 @@ def scan(
         log_level=log_level,
     )
     from orchestrator.commands import crawl
+    from pipeline.config.caps import sets_a_cap
 
-    is_trial = max_depth is not None or max_pages is not None
-    raise typer.Exit(
-        crawl.start(loaded, crawl.Options(cluster=cluster), fresh=fresh, is_trial=is_trial)
-    )
+    options = crawl.Options(cluster=cluster)
+    raise typer.Exit(crawl.start(loaded, options, fresh=fresh, is_trial=sets_a_cap(overrides)))
 
 
 @app.command()

@@ -42,22 +42,26 @@ class Source:
 
     def override(self, setting: str) -> None:
         """Applies `dotted.key=value`. A list's entry is addressed by position or by name."""
-        dotted, equals, text = setting.partition("=")
-        if not equals or not dotted:
-            raise ConfigError(f"{setting!r} is not an override; write dotted.key=value")
+        keys, value = split_override(setting)
         parent, path = self.data, []
-        keys = re.sub(r"\[(\w+)\]", r".\1", dotted).split(".")
         for position, key in enumerate(keys, 1):
             slot = _entry(parent, key, setting) if isinstance(parent, list) else key
             path.append(slot)
             if position == len(keys):
-                parent[slot] = _override_value(text)
+                parent[slot] = value
             elif isinstance(parent, dict) and not isinstance(parent.get(slot), dict | list):
                 parent[slot] = {}
             elif not isinstance(parent[slot], dict | list):
                 raise ConfigError(f"{setting}: {key!r} is a single value, and has no keys")
             parent = parent[slot]
         self.overridden[tuple(path)] = setting
+
+
+def split_override(setting: str) -> tuple[list[str], Any]:
+    dotted, equals, text = setting.partition("=")
+    if not equals or not dotted:
+        raise ConfigError(f"{setting!r} is not an override; write dotted.key=value")
+    return re.sub(r"\[(\w+)\]", r".\1", dotted).split("."), _override_value(text)
 
 
 def _entry(entries: list[Any], key: str, setting: str) -> int:

@@ -149,6 +149,14 @@ def test_max_pages_cuts_a_chain_short_and_says_so(crawl, site):
     assert "5 items pages left unread" in got.because
 
 
+def test_only_an_override_that_sets_a_cap_makes_a_trial(embedded, site):
+    site["/"] = lambda r: rows(number(r)) + pager(*range(2, 9))
+    embedded.config(ITEMS | {"pagination": NEXT["pagination"] | {"max_pages": 3}})
+    assert embedded.command("start", "site.max_pages=null").status == 3
+    got = embedded.command("start", "levels.items.pagination={selector: a.next, max_pages: 2}")
+    assert (got.status, got.names) == (0, all_rows(2))
+
+
 def test_a_cursor_in_a_json_body(crawl, site):
     def api(request):
         body = json.loads(request.body)

@@ -87,13 +87,16 @@ def test_the_report_and_the_keywords(crawl, site):
     [
         (("--max-depth", 0), ["/"]),
         (("--max-depth", 1), ["/", "/a", "/b"]),
+        (("scan.max_depth=0",), ["/"]),
+        (("-k", "golf", "site.headers.X-Team=a", "site.max_pages_per_start=2"), ["/", "/b"]),
         (("--max-pages", 2), ["/", "/b"]),
         (("--max-pages", 4), ["/", "/a", "/b", "/deep"]),
     ],
 )
 def test_caps_are_exact(embedded, site, flags, expected):
     got, pages = scan(embedded, site, *flags)
-    assert (got.status, list(pages)) == (0, expected)
+    assert (got.status, list(pages), got.report["trial"]) == (0, expected, True)
+    assert ("x-team" in site.requests[-1].headers) == ("-k" in flags)
 
 
 def test_it_gets_out_of_endless_spaces_but_not_of_a_long_series(embedded, site):
