@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Protocol
 
+from msgspec import Struct
 from sqlalchemy import Connection
 
 from pipeline.config.models import Config
@@ -32,8 +32,7 @@ def no_run(config: Config) -> TiercrawlError:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Start:
+class Start(Struct, frozen=True):
     fresh: bool = False
     force: bool = False
     is_trial: bool = False

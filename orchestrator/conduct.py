@@ -6,8 +6,9 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from orchestrator.choose import Choice
 from orchestrator.result import Result
@@ -28,8 +29,7 @@ if TYPE_CHECKING:
 _SHOW_SECONDS = 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Conductor:
+class Conductor(Struct, frozen=True):
     config: Config
     folder: Folder
     runner: Runner

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
-from dataclasses import asdict
 
 from filelock import FileLock, Timeout
+from msgspec.structs import asdict
 
 from orchestrator.child import Child
 from orchestrator.runner import Browsing

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from pipeline.config.models import Config
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
     from workers.store.runs import Run
 
 
-@dataclass(frozen=True, slots=True)
-class Browsing:
+class Browsing(Struct, frozen=True):
     """How the embedded runner's browser is to work."""
 
     headed: bool = False

@@ -62,7 +62,8 @@ class Scope:
         deepest = self._site.max_path_depth
         if deepest and len(list(filter(None, url.partition("?")[0].split("/")[3:]))) > deepest:
             return True
-        return any(patterns.search(pattern, url) for pattern in self._site.blocklist)
+        blocklist = self._site.blocklist
+        return bool(blocklist) and any(patterns.search(pattern, url) for pattern in blocklist)
 
     def trim(self, url: str) -> str:
         """The URL less the parameters that the user has called meaningless."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
 
 import ada_url
+from msgspec import Struct
 
 _TRACKING = (
     r"utm_\w+|gclid|gclsrc|gbraid|wbraid|dclid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid"
@@ -18,13 +18,13 @@ _TRACKING = (
 _SESSION = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid"
 _NOISE = re.compile(rf"(?:{_TRACKING}|{_SESSION})(?:=|$)", re.IGNORECASE)
 _PATH_SESSION = re.compile(rf";(?:{_SESSION})=[^/;]*|/\(S\([a-z0-9]{{24}}\)\)", re.IGNORECASE)
+_WEB = re.compile(r"\s*https?://", re.IGNORECASE)
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(Struct, frozen=True):
     """A request for a page."""
 
     url: str
@@ -64,7 +64,7 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
 
 def absolute(text: str) -> str | None:
     """The normal form of a full web URL, or None if `text` is not one."""
-    return resolve(text, text) if re.match(r"\s*https?://", text, re.IGNORECASE) else None
+    return resolve(text, text) if _WEB.match(text) else None
 
 
 def without_noise(url: str) -> str:
@@ -102,13 +102,13 @@ def _plain_escape(match: re.Match[str]) -> str:
 
 def origin(url: str) -> str:
     """`scheme://host[:port]` of a URL in normal form."""
-    scheme, _, authority = url.split("/", 3)[:3]
-    return f"{scheme}//{authority.rpartition('@')[2]}"
+    parts = url.split("/", 3)
+    return f"{parts[0]}//{parts[2].rpartition('@')[2]}"
 
 
 def host(url: str) -> str:
     """`host[:port]`, the unit of politeness."""
-    return origin(url).partition("//")[2]
+    return url.split("/", 3)[2].rpartition("@")[2]
 
 
 def hostname(url: str) -> str:

@@ -22,6 +22,7 @@ class Context:
         self.scope = Scope(config.site, roots)
         self.session = Session(config, self.scope, home)
         self.robots: dict[str, Robots] = {}  # by origin
+        self.source_id: int | None = None  # the run whose stored pages this one can reuse
         self.is_replay = False
         self.cookie_version = 0  # of the last cookies read from the database
 

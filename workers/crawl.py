@@ -16,7 +16,7 @@ from workers.fetch.client import Client
 from workers.host import Host
 from workers.jobs import Job, Outcome
 from workers.log import log
-from workers.store import claims, commits, leases
+from workers.store import claims, commits, leases, reuse
 from workers.store.admission import NewPage
 from workers.store.claims import Claim, Worker
 from workers.store.commits import Batch, Committed
@@ -143,6 +143,7 @@ class Crawler:
         started = time.monotonic()
         with self.database.write() as connection:
             claim = claims.claim(connection, worker, self.contexts)
+        self._attach([job for grant in claim.grants.values() for job in grant.jobs])
         for name, host in list(self._hosts.items()):
             if name not in claim.grants or claim.grants[name].lease_id != host.lease_id:
                 self._hosts.pop(name).abandon()
@@ -158,6 +159,14 @@ class Crawler:
         self.listener.claimed(claim)
         if self.is_idle:
             self.contexts = {i: c for i, c in self.contexts.items() if i not in claim.ended}
+
+    def _attach(self, jobs: list[Job]) -> None:
+        """Apart from the claim, whose locks other workers wait for."""
+        for run_id in {job.run_id for job in jobs}:
+            if (context := self.contexts[run_id]).source_id is not None:
+                own = [job for job in jobs if job.run_id == run_id]
+                with self.database.read() as connection:
+                    reuse.attach(connection, context.source_id, own, is_replay=context.is_replay)
 
     def _accept(self, host: Host, job: Job) -> None:
         if refused := visit.refusal(job, self.contexts[job.run_id]):
@@ -192,7 +201,8 @@ class Crawler:
             reason = context.session.secrets.mask(f"{type(error).__name__}: {error}")[:300]
             outcome = Outcome(job, "failed", Cause.UNREADABLE, reason)
         self._report(outcome)
-        host.pacer.hold(outcome.hold)
+        if outcome.hold:
+            host.pacer.hold(outcome.hold)
         host.finish(job)
         # Many slow pages in one turn of the loop must not outlast the leases.
         if time.monotonic() > self._round_at + _OVERDUE_SECONDS:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from pipeline.assemble.places import Place
@@ -70,7 +70,7 @@ def write_files(
         if dataset.config.scan:
             data |= ScanFiles(dataset).writers()
         reports: dict[str, Callable[[Path], None]] = {
-            "validation_report.json": partial(jsonfile.write_value, asdict(report))
+            "validation_report.json": partial(jsonfile.write_value, report)
         }
         page = htmlreport.Page(
             report,

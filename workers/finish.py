@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 from pipeline.assemble import report, verdict
 from pipeline.assemble.crawled import FILE, Cause, level_name
 from pipeline.assemble.lineage import Lineage, short
-from pipeline.assemble.records import Record, RecordMaker, Tally
+from pipeline.assemble.records import RecordMaker, Tally
 from pipeline.assemble.table import Table
 from pipeline.assemble.verdict import Pages, Problem, Shortfall
 from pipeline.config.models import Config
@@ -31,7 +31,7 @@ from pipeline.values import as_text
 from workers import VERSION
 from workers.store import builds, bulk, crawled, frontier, runs
 from workers.store.builds import Earlier, Superseded, Writer
-from workers.store.database import Database, loads, now
+from workers.store.database import Database, now
 from workers.store.runs import Run
 
 
@@ -210,7 +210,7 @@ class _Merger:
             ):
                 sides = {side: entry for _, side, entry in group}
                 was, latest = (
-                    Record.load(loads(sides[s][2])) if s in sides else None for s in (0, 1)
+                    builds.load_record(sides[s][2]) if s in sides else None for s in (0, 1)
                 )
                 if was and not latest and comparison.is_out_of_reach(was):
                     self.writer.record(was, sides[0][0], sides[0][1], is_absent=True)

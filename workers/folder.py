@@ -7,10 +7,11 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from pipeline.errors import TiercrawlError
 
@@ -19,12 +20,11 @@ PARTIAL = "partial_results.csv"
 Writers = Mapping[str, Callable[[Path], None]]
 
 
-@dataclass(slots=True)
-class _Contents:
+class _Contents(Struct):
     site: str
     version: str = ""  # of the run that the data files are from
     complete: bool = False
-    files: list[str] = field(default_factory=list)  # that belong with those data files
+    files: list[str] = []  # that belong with those data files
 
 
 class Folder:

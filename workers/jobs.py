@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.assemble.crawled import Cause
 from pipeline.extract.page import Extraction, Kind
@@ -13,11 +15,10 @@ from workers.store.bodies import Body
 from workers.store.database import dumps, loads
 
 
-@dataclass(frozen=True, slots=True)
-class Carry:
+class Carry(Struct, frozen=True):
     """What a page takes over from the page that first linked to it."""
 
-    vars: Values = field(default_factory=dict)
+    vars: Values = {}
     above: frozenset[bytes] = frozenset()
     head: Target | None = None  # of its chain
     note: str | None = None  # for a sitemap, the URLs to keep; in a scan, the gist of earlier pages
@@ -39,8 +40,7 @@ class Carry:
         return cls(values, frozenset(map(bytes.fromhex, above)), head and Target(**head), note)
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(Struct, frozen=True):
     """What earlier attempts at a page have come to."""
 
     errors: int = 0
@@ -53,31 +53,26 @@ class Progress:
 
     @classmethod
     def load(cls, text: str | None) -> Progress:
-        if text is None:
-            return _FRESH
-        data = loads(text)
-        return cls(**data | {"hop": data["hop"] and Target(**data["hop"])})
+        return _FRESH if text is None else loads(text, type=cls)
 
 
 _FRESH = Progress()
 
 
-@dataclass(frozen=True, slots=True)
-class Stored:
+class Stored(Struct, frozen=True):
     """The same page, as an earlier run left it."""
 
+    final: Target | None  # after redirects
+    snapshots: list[Body]
     state: str
     cause: str | None
     reason: str | None
-    final: Target | None  # after redirects
     fetched_at: float | None
     reply: str | None
     notes: str | None
-    snapshots: list[Body]
 
 
-@dataclass(slots=True)
-class Job:
+class Job(Struct):
     id: int
     run_id: int
     lane_id: int
@@ -100,12 +95,11 @@ class Job:
 
     @property
     def own_keys(self) -> frozenset[bytes]:
-        others = (target.key for target in (self.progress.hop, self.carry.head) if target)
-        return frozenset([self.key, *others])
+        hop, head = self.progress.hop, self.carry.head
+        return frozenset((self.key, hop.key if hop else self.key, head.key if head else self.key))
 
 
-@dataclass(slots=True)
-class Outcome:
+class Outcome(Struct):
     job: Job
     state: str  # done, failed or skipped; pending to go round again; leased while more will follow;
     # parked if a replay lacks it

@@ -14,6 +14,9 @@ def collect_rarely() -> None:
     """Our work makes many short-lived objects and few cycles, so collecting is mostly waste."""
     gc.freeze()
     gc.set_threshold(50_000, 20, 20)
+    # Once glibc has freed a block this large, it keeps freed memory of up to that size. Else it
+    # hands each page's tree back to the system, only to fault it in again for the next page.
+    bytes(2**24)
 
 
 def new_loop() -> asyncio.AbstractEventLoop:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 import httpx
+from msgspec import Struct
 
 from pipeline import urls
 from pipeline.assemble.crawled import FILE, ROBOTS, SITEMAP, Cause
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from workers.browser.render import Renderer
 
 
-@dataclass(frozen=True, slots=True)
-class Visit:
+class Visit(Struct, frozen=True):
     job: Job
     context: Context
     pacer: Pacer

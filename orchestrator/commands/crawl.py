@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from orchestrator import interrupts, setup
 from orchestrator.mode import cluster_urls
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
     from orchestrator.result import Result
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(Struct, frozen=True):
     cluster: bool | None = None
     detach: bool = False
     headed: bool = False

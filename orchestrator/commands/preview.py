@@ -6,8 +6,9 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from orchestrator import choose, setup, terminal
 from orchestrator.runner import Browsing
@@ -28,8 +29,7 @@ _RECORDS = 3
 _WIDTH = 100
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
+class Preview(Struct, frozen=True):
     levels: list[Sample]
     records: list[Delivered]
     problems: list[dict[str, str]]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pipeline.assemble.crawled import Cause, Crawled
 from pipeline.config.models import Level
@@ -11,8 +12,7 @@ from pipeline.config.models import Level
 AT_CAP = "a cap"
 
 
-@dataclass(frozen=True, slots=True)
-class Chain:
+class Chain(Struct, frozen=True):
     level: str
     url: str
     pages: int
@@ -22,8 +22,7 @@ class Chain:
     missed: str | None  # how we know that something is missing
 
 
-@dataclass(frozen=True, slots=True)
-class Judged:
+class Judged(Struct, frozen=True):
     chain: Chain
     fresh: list[Crawled]  # the pages that brought something new, in order
     past_end: list[Crawled]  # requests that only showed where the chain ends

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from pipeline.config.models import Config
 from pipeline.extract.page import Kind, Notes
@@ -30,8 +31,7 @@ class Cause(StrEnum):
     ITEMS = "items left out"
 
 
-@dataclass(frozen=True, slots=True)
-class Crawled:
+class Crawled(Struct, frozen=True):
     id: int
     level: int
     key: bytes
@@ -45,8 +45,7 @@ class Crawled:
     notes: Notes
 
 
-@dataclass(frozen=True, slots=True)
-class Edge:
+class Edge(Struct, frozen=True):
     source: int
     kind: Kind
     position: int

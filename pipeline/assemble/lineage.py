@@ -10,7 +10,8 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from pipeline.assemble import chains
 from pipeline.assemble.crawled import SITEMAP, START, Crawled, Edge
@@ -22,8 +23,7 @@ from pipeline.values import Values
 _SITEMAP_LEVEL = Level.model_construct(name="sitemap")
 
 
-@dataclass(frozen=True, slots=True)
-class Path:
+class Path(Struct, frozen=True):
     """One way of reaching a page."""
 
     order: bytes  # sorts as the site lists things
@@ -32,11 +32,10 @@ class Path:
     via: tuple[str, ...] = ()  # the first page of each chain on the way
 
 
-@dataclass(eq=False, slots=True)
-class _Node:
+class _Node(Struct, eq=False):
     page: Crawled
-    edges: dict[tuple[Kind, int], Edge] = field(default_factory=dict)
-    paths: list[Path] = field(default_factory=list)
+    edges: dict[tuple[Kind, int], Edge] = {}
+    paths: list[Path] = []
     above: frozenset[bytes] = frozenset()  # the pages that it lies beneath
     own: frozenset[bytes] = frozenset()  # itself and its chain's first page
     head: _Node | None = None

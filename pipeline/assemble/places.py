@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pipeline.config.models import Config
 from pipeline.values import Values, as_list
@@ -17,8 +18,7 @@ def named(place: Place) -> Values:
     return {column: text for column, text in zip(COLUMNS, place, strict=True) if text}
 
 
-@dataclass(frozen=True, slots=True)
-class _Rule:
+class _Rule(Struct, frozen=True):
     fields: tuple[str, ...] = ()
     levels: tuple[int, ...] = ()  # whose label, or else the link to it, is tried in this order
     may_repeat: bool = False  # whether it may equal the other column: New York, New York

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pipeline import urls
 from pipeline.assemble.lineage import Path, position
@@ -24,26 +26,18 @@ _EXAMPLES = 3
 _GARBLED = "has bytes that are not in the page's encoding; set site.encoding"
 
 
-@dataclass(slots=True)
-class Record:
+class Record(Struct):
     order: str  # hexadecimal; sorts as the site lists things
-    values: Values  # without defaults, which are added on the way out
+    values: dict[str, Any]  # without defaults, which are added on the way out
     places: list[Place]
     sources: list[str]
     scraped_at: str
     pages: list[str]  # the keys of the source pages that hold this record and no other
     via: list[str]  # the pages that it was reached by
-    dropped: Values = field(default_factory=dict)  # what other paths to the same row said
-
-    @classmethod
-    def load(cls, data: dict[str, Any]) -> Record:
-        record = cls(**data)
-        record.places = [(region, category) for region, category in record.places]
-        return record
+    dropped: dict[str, Any] = {}  # what other paths to the same row said
 
 
-@dataclass(slots=True)
-class Tally:
+class Tally(Struct):
     """What cleaning did. Tallies of separate shards add up."""
 
     counts: dict[str, dict[str, int]] = field(default_factory=lambda: defaultdict(Counter))
@@ -64,8 +58,7 @@ class Tally:
             self.warn(warning, count, other.examples[warning])
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """The page that a row stands on."""
 
     level: int

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from pipeline.assemble import verdict
 from pipeline.assemble.crawled import Cause, level_name
@@ -17,8 +19,7 @@ from pipeline.config.models import Config
 _CHAINS_LISTED = 1000
 
 
-@dataclass(slots=True)
-class Totals:
+class Totals(Struct):
     """Counts taken while the records stream past."""
 
     rows: int = 0
@@ -26,8 +27,7 @@ class Totals:
     filled: Counter[str] = field(default_factory=Counter)
 
 
-@dataclass(slots=True)
-class Report:
+class Report(Struct):
     complete: bool
     incomplete_because: list[str]
     trial: bool  # incomplete only because of a cap on the command line
@@ -41,7 +41,7 @@ class Report:
     off_site_links: dict[str, int]
     chain_endings: dict[str, int]
     chains: list[dict[str, Any]]
-    action_failures: list[str] = field(default_factory=list)  # a part of incomplete_because
+    action_failures: list[str] = []  # a part of incomplete_because
     changes: dict[str, int] | None = None  # from the second run on
 
     @property
@@ -49,8 +49,7 @@ class Report:
         return self.record_counts["unique"]
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(Struct, frozen=True):
     metadata: dict[str, Any]
     levels: dict[int, Pages]
     totals: Totals

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pipeline.assemble.chains import AT_CAP
 from pipeline.assemble.crawled import SITEMAP, Cause, level_name
@@ -14,8 +15,7 @@ from pipeline.config.models import Config
 _FEWEST_COMPARED = 5  # among fewer, halving is chance
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(Struct, frozen=True):
     url: str
     level: str
     reason: str
@@ -23,8 +23,7 @@ class Problem:
     cause: str
 
 
-@dataclass(slots=True)
-class Pages:
+class Pages(Struct):
     """The pages of one level."""
 
     found: int = 0
@@ -33,7 +32,7 @@ class Pages:
     skipped: int = 0
     rendered: int = 0  # in the browser
     causes: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, Problem] = field(default_factory=dict)
+    examples: dict[str, Problem] = {}
 
     @property
     def pending(self) -> int:
@@ -51,8 +50,7 @@ class Pages:
         self.examples.setdefault(problem.cause, problem)
 
 
-@dataclass(frozen=True, slots=True)
-class Shortfall:
+class Shortfall(Struct, frozen=True):
     sentence: str
     by_cap: bool = False
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
 
+from msgspec import Struct
 
-@dataclass(frozen=True, slots=True)
-class Customs:
+
+class Customs(Struct, frozen=True):
     language: str
     decimal_mark: str
     date_order: str  # such as "DMY"

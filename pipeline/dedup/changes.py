@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pipeline.assemble.records import Record
 from pipeline.assemble.table import Table
 from pipeline.values import SEPARATOR, as_text
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     change: str  # added, changed or removed
     record_id: str
     field: str

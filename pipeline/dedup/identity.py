@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pipeline.config.models import Config
 from pipeline.transforms import without_accents
@@ -20,9 +21,7 @@ _ABBREVIATIONS = dict(
         "southeast:se southwest:sw"
     ).split()
 )
-_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "&": " and "}
-)
+_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 _POSTCODE = re.compile(
     r"(?<=[\w,] )(?:"
     r"(?P<letters>[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d)"  # GB, CA
@@ -33,11 +32,16 @@ _BEFORE_NUMBER = re.compile(r"\b(?:suite|ste|unit|apt|box|room|rm|no|nr|hwy|high
 _STREET_AFTER = re.compile(
     r"(?: [\w.'-]+){1,3} (?:st|street|ave|avenue|rd|road|blvd|dr|drive|way)\b"
 )
+_NOT_DIGIT = re.compile(r"\D")
+_DIGIT_OR_COMMA = re.compile(r"[\d,]")
+_PLUS = re.compile(r"\+(?<=[a-z+]\+)")
+_SIGNS = re.compile("[®™©]")
+_STRASSE = re.compile(r"strasse\b")
+_NEEDLESS_SPACE = re.compile(r" (?:(?!\d)|(?<!\d ))")
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~\u00a1-\u00bf\u2010-\u205e\u3001-\u303f]+")
 
 
-@dataclass(slots=True)
-class Identity:
+class Identity(Struct):
     address: str
     postcode: str
     phones: list[str]  # sorted
@@ -78,31 +82,35 @@ class Rule:
     def identity(self, values: Values) -> Identity:
         address, postcode = _split_postcode(_folded(_first(values, self._addresses)))
         numbers = (part for name in self._phones for part in as_list(values.get(name)))
-        phones = {re.sub(r"\D", "", one) for cell in numbers for one in str(cell).split(";")}
+        phones = {_NOT_DIGIT.sub("", one) for cell in numbers for one in str(cell).split(";")}
         return Identity(squeezed(_street_words(address)), postcode, sorted(phones - {""}))
 
 
 def _first(values: Values, names: list[str]) -> str:
-    return next((as_text(values[name]) for name in names if name in values), "")
+    for name in names:
+        if name in values:
+            return as_text(values[name])
+    return ""
 
 
 def _folded(text: str) -> str:
-    return without_accents(text.casefold()).translate(_LETTERS)
+    bare = without_accents(text.casefold()).replace("&", " and ")
+    return bare if bare.isascii() else bare.translate(_LETTERS)
 
 
 def _words(text: str) -> list[str]:
     # A plus or a sharp after a letter is part of a name: A+ Plumbing is not A Plumbing.
-    return _WORD.findall(re.sub(r"(?<=[a-z+])\+", " plus ", re.sub("[®™©]", "", _folded(text))))
+    return _WORD.findall(_PLUS.sub(" plus ", _SIGNS.sub("", _folded(text))))
 
 
 def _street_words(folded: str) -> list[str]:
-    words = _WORD.findall(re.sub(r"str(?:asse)?\b", "str", folded))
+    words = _WORD.findall(_STRASSE.sub("str", folded))
     return [_ABBREVIATIONS.get(word, word) for word in words]
 
 
 def squeezed(words: list[str]) -> str:
     """Spacing counts only between digits: `1 23rd` is not `12 3rd`."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+    return _NEEDLESS_SPACE.sub("", " ".join(words))
 
 
 def _split_postcode(address: str) -> tuple[str, str]:
@@ -111,6 +119,6 @@ def _split_postcode(address: str) -> tuple[str, str]:
         if match["digits"] and (_BEFORE_NUMBER.search(before) or _STREET_AFTER.match(after)):
             continue
         # In "Ring 1200" the number is the house's: a postcode comes after a comma or a number.
-        if match["letters"] or re.search(r"[\d,]", before):
+        if match["letters"] or _DIGIT_OR_COMMA.search(before):
             return before + after, (match["digits"] or match["letters"]).replace(" ", "")
     return address, ""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pipeline.dedup.merge import Merged
 from pipeline.urls import digest
@@ -13,8 +14,7 @@ from pipeline.urls import digest
 BY_BOTH, BY_PAGE, BY_KEY, NEW = range(4)
 
 
-@dataclass(frozen=True, slots=True)
-class Id:
+class Id(Struct, frozen=True):
     value: str
     born: int  # the run that first gave it
     claim: int = NEW

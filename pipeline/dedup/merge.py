@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import Any
+
+from msgspec import Struct
 
 from pipeline.assemble.places import named
 from pipeline.assemble.records import Record
@@ -12,32 +12,28 @@ from pipeline.dedup.identity import Identity, Rule
 from pipeline.values import Values, as_text
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(Struct, frozen=True):
     """One line of duplicates.csv."""
 
     action: str  # "merged" or "kept apart"
     reason: str
     other_url: str
-    dropped: Values = field(default_factory=dict)
+    dropped: Values = {}
 
 
-@dataclass(slots=True)
-class Merged:
+class Merged(Struct):
     record: Record
     key: str | None  # what makes it one business, if the rule could tell
     members: int
     notes: list[Note]
 
 
-@dataclass(slots=True)
-class _Cluster:
+class _Cluster(Struct):
     records: list[Record]
     identity: Identity
 
 
-@dataclass(slots=True)
-class Candidate:
+class Candidate(Struct):
     """A record with what the rule makes of it, which is worked out in the parallel step."""
 
     record: Record
@@ -49,12 +45,11 @@ class Candidate:
         keyed = named(record.places[0]) | record.values if rule.keys else record.values
         return cls(record, rule.block(keyed), rule.identity(record.values))
 
-    @classmethod
-    def load(cls, data: dict[str, Any]) -> Candidate:
-        return cls(Record.load(data["record"]), data["block"], Identity(**data["identity"]))
-
 
 def merge_block(rule: Rule, candidates: list[Candidate]) -> list[Merged]:
+    if len(candidates) == 1 and not rule.keys:  # as most are
+        only = candidates[0]
+        return [_merged([only.record], _key(only.block, only.identity.address), "")]
     candidates = sorted(candidates, key=lambda one: one.record.order)
     block, records = candidates[0].block, [one.record for one in candidates]
     if block is None:
@@ -71,7 +66,7 @@ def merge_block(rule: Rule, candidates: list[Candidate]) -> list[Merged]:
         first = None
         for cluster in clusters:
             own = cluster.identity
-            key = f"{block}\x1f{address}" if address else None
+            key = _key(block, address)
             if key and len(clusters) > 1:
                 key += f"\x1f{own.postcode}\x1f{min(own.phones, default='')}"
             merged = _merged(cluster.records, key, "same name and address")
@@ -87,6 +82,10 @@ def merge_block(rule: Rule, candidates: list[Candidate]) -> list[Merged]:
                 by_phone.setdefault(phone, merged)
             results.append(merged)
     return results
+
+
+def _key(block: str | None, address: str) -> str | None:
+    return f"{block}\x1f{address}" if block and address else None
 
 
 def _keep_apart(merged: Merged, other: Merged, reason: str) -> None:

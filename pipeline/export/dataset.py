@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from pipeline.assemble.places import Place
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
     from pipeline.config.models import Config
 
 
-@dataclass(frozen=True, slots=True)
-class Dataset:
+class Dataset(Struct, frozen=True):
     config: Config
     table: Table
     metadata: dict[str, Any]

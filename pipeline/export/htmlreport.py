@@ -5,10 +5,11 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from pipeline.assemble.report import Report
 from pipeline.export.dataset import Dataset
@@ -21,16 +22,14 @@ _CHANGES = 100
 _HERE = Path(__file__).parent
 
 
-@dataclass(slots=True)
-class _Group:
+class _Group(Struct):
     """The problems that have one cause."""
 
     count: int = 0
-    examples: list[dict[str, str]] = field(default_factory=list)
+    examples: list[dict[str, str]] = []
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(Struct, frozen=True):
     report: Report
     dataset: Dataset
     findings: Callable[[str], Iterator[Any]]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
-import orjson
+from msgspec import json
 
 from pipeline.assemble.places import COLUMNS
 from pipeline.export.dataset import Dataset
@@ -16,13 +16,11 @@ from pipeline.export.dataset import Dataset
 
 def write_lines(dataset: Dataset, path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(orjson.dumps(record) + b"\n" for record in dataset.records())
+        file.writelines(json.encode(record) + b"\n" for record in dataset.records())
 
 
 def write_value(value: Any, path: Path) -> None:
-    path.write_bytes(
-        orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS) + b"\n"
-    )
+    path.write_bytes(json.format(json.encode(value)) + b"\n")
 
 
 def write_grouped(dataset: Dataset, path: Path) -> None:
@@ -30,9 +28,9 @@ def write_grouped(dataset: Dataset, path: Path) -> None:
     at = [COLUMNS.index(column) for column in dataset.table.groups]
     with path.open("wb") as file, tempfile.TemporaryFile(dir=path.parent) as spool:
         key = (b"records", b"categories", b"regions")[len(at)]
-        file.write(b'{\n  "metadata": %b,\n  "%b": ' % (orjson.dumps(dataset.metadata), key))
+        file.write(b'{\n  "metadata": %b,\n  "%b": ' % (json.encode(dataset.metadata), key))
         if not at:
-            _write_list(file, map(orjson.dumps, dataset.records()), 1)
+            _write_list(file, map(json.encode, dataset.records()), 1)
         else:
             groups: dict[str, Any] = {}
             offset = 0
@@ -40,7 +38,7 @@ def write_grouped(dataset: Dataset, path: Path) -> None:
                 for *outer, inner in dict.fromkeys(tuple(place[i] for i in at) for place in places):
                     parent = groups.setdefault(outer[0], {}) if outer else groups
                     parent.setdefault(inner, array("Q")).append(offset)
-                offset += spool.write(orjson.dumps(record) + b"\n")
+                offset += spool.write(json.encode(record) + b"\n")
             _write_groups(file, spool, groups, 1)
         file.write(b"\n}\n")
 
@@ -52,7 +50,7 @@ def _write_groups(file: IO[bytes], spool: IO[bytes], groups: dict[str, Any], dep
 
     file.write(b"{")
     for index, (name, members) in enumerate(groups.items()):
-        file.write(b"%b\n%b%b: " % (b"," * bool(index), b"  " * (depth + 1), orjson.dumps(name)))
+        file.write(b"%b\n%b%b: " % (b"," * bool(index), b"  " * (depth + 1), json.encode(name)))
         if isinstance(members, dict):
             _write_groups(file, spool, members, depth + 1)
         else:

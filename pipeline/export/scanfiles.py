@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
+from msgspec import json
 
 from pipeline import urls
 from pipeline.export.dataset import Dataset
@@ -26,7 +26,7 @@ def page_of(dataset: Dataset, record: Delivered) -> dict[str, Any]:
             record[name] if record[name] is not None else [] if name in dataset.table.lists else ""
         )
     if "lists" in page and dataset.config.fields["lists"].extractor == "lists":
-        page["lists"] = list(map(orjson.loads, page["lists"]))
+        page["lists"] = list(map(json.decode, page["lists"]))
     return page
 
 
@@ -69,7 +69,7 @@ class ScanFiles:
             places = []
             for record in self._dataset.records():
                 page = page_of(self._dataset, record)
-                entry = orjson.dumps([page], option=orjson.OPT_INDENT_2)[2:-2]
+                entry = json.format(json.encode([page]))[2:-2]
                 places.append((page["url"], spool.tell(), spool.write(entry)))
             for index, (_, offset, size) in enumerate(sorted(places)):
                 spool.seek(offset)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import css, requests, text
@@ -17,8 +17,7 @@ from pipeline.values import Scalar
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
 
 
-@dataclass(frozen=True, slots=True)
-class Anchor:
+class Anchor(Struct, frozen=True):
     raw: Scalar  # as written on the page
     node: LexborNode | None = None
     form: LexborNode | None = None  # the form that following it submits

@@ -7,9 +7,9 @@ attribute tests here, and the document marks the elements concerned before it ru
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
 
+from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from pipeline.urls import digest
@@ -31,14 +31,12 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     query: str
     index: int | None = None  # from jQuery's :first, :last and :eq(), which count over all matches
 
 
-@dataclass(frozen=True, slots=True)
-class Alternative:
+class Alternative(Struct, frozen=True):
     steps: tuple[Step, ...]
     needles: tuple[str, ...]  # the texts of its :contains()
     attribute: str | None

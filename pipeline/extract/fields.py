@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pipeline import patterns, templates
@@ -13,13 +14,14 @@ from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Page
 from pipeline.extract.sources import HtmlSources, Match, from_json
 from pipeline.transforms import TRANSFORMS
-from pipeline.values import WARNING, Scalar, Value, Values
+from pipeline.values import WARNING, Scalar, Value, Values, as_list
 
 if TYPE_CHECKING:
     from pipeline.extract.jsondoc import JsonDocument
     from pipeline.extractors.calling import Caller
 
 Document: TypeAlias = "HtmlDocument | JsonDocument"
+_VALUE = attrgetter("value")
 
 
 class FieldReader:
@@ -79,7 +81,7 @@ class FieldReader:
         return None if value is None else str(value)
 
     def value(self, field: Field, matches: Iterable[Match]) -> Value | None:
-        value = refine(field, (match.value for match in matches))
+        value = refine(field, map(_VALUE, matches))
         if value is None or field.kind not in ("url", "markdown"):
             return value
         if isinstance(value, list):
@@ -127,8 +129,7 @@ def derive(field: Field, values: Mapping[str, Value]) -> Value | None:
 
 
 def passes(filters: Mapping[str, str], values: Mapping[str, Value]) -> bool:
-    def matches(pattern: str, value: Value) -> bool:
-        entries = value if isinstance(value, list) else [value]
-        return any(patterns.search(pattern, str(entry)) for entry in entries)
-
-    return all(matches(pattern, values.get(name, "")) for name, pattern in filters.items())
+    return all(
+        any(patterns.search(pattern, str(entry)) for entry in as_list(values.get(name, "")))
+        for name, pattern in filters.items()
+    )

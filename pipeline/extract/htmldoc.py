@@ -80,14 +80,15 @@ class HtmlDocument:
             self._mark_containing(needle)
         found: list[LexborNode] = []
         for step in alternative.steps:
-            found = self._query(step.query, scope)
+            found = self.query(step.query, scope)
             if step.index is not None:
                 if not -len(found) <= step.index < len(found):
                     return []
                 scope = found[step.index]
         return found
 
-    def _query(self, query: str, scope: LexborNode | None) -> list[LexborNode]:
+    def query(self, query: str, scope: LexborNode | None = None) -> list[LexborNode]:
+        """The matches of one step of a selector."""
         if css.SCOPE in query:
             scope = scope or self.root
             start = (scope.parent if _SIDEWAYS.search(query) else None) or scope

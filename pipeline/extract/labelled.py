@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
@@ -14,8 +14,7 @@ _CANDIDATES = "th, td, dt, label, b, strong, span, div, p, li, h2, h3, h4, h5, h
 _LONGEST_LABEL = 80
 
 
-@dataclass(frozen=True, slots=True)
-class Beside:
+class Beside(Struct, frozen=True):
     label: LexborNode
     node: LexborNode | None  # the element that holds the whole value, where one does
     lines: list[str]

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pipeline import patterns, plugins, templates, urls
 from pipeline.clean.numbers import stated_total
 from pipeline.config.inheritance import split_derived, split_filters
 from pipeline.config.levels import Recurse
-from pipeline.config.models import Config, Field
+from pipeline.config.models import Config
 from pipeline.errors import NotAPage, PageError
 from pipeline.extract import anchors, blocks, pager, requests, text
 from pipeline.extract.anchors import Anchor
@@ -50,6 +49,8 @@ class LevelReader:
             1 if config.site.request_delay.max else min(_MOST_AHEAD, config.site.concurrency)
         )
         self.read_fields = [field for field in level.fields if field.reads_page]
+        self.item_fields = [field.name for field in self.read_fields if field.scope == "item"]
+        self.item_keys = {prefix + name for name in self.item_fields for prefix in ("", WARNING)}
         self.derived, self.late_fields = split_derived(config, index)
         self._prefix = Prefix.of(level) if level.format == "html" else None
         self.filters = split_filters(config, index)[0]
@@ -84,14 +85,15 @@ class LevelReader:
         """Raises PageError for a page that cannot be read at all."""
         if document is None and self._prefix is not None and not self.level.repair:
             part = self._prefix.parse(page.text, page.rendered_at or page.target.url, page.encoding)
-            with suppress(PageError):
+            try:
                 if part and not (found := _PageReader(self, page, part).run()).is_thin:
                     return found
+            except PageError:
+                pass  # the whole page decides
         return _PageReader(self, page, document or self.parse(page)).run()
 
 
-@dataclass(slots=True)
-class _Entry:
+class _Entry(Struct):
     """One thing that a page lists: an item, a link, or the page itself."""
 
     values: Values
@@ -177,46 +179,40 @@ class _PageReader:
     def _take(self, entry: _Entry) -> None:
         plan, notes, values = self.plan, self.notes, entry.values
         is_row = plan.is_last or entry.item is not None
-        has_content = any(
-            (field.name in values or WARNING + field.name in values)
-            and (entry.item is None or field.scope == "item")
-            for field in plan.read_fields
-        )
+        has_content = bool(values) if entry.item is None else not plan.item_keys.isdisjoint(values)
         self.most_found = max(self.most_found, len(values))
         known = self.page.vars | values
         for field in plan.derived:
             value = derive(field, known | {"source_url": self.page.target.url})
             if value is not None:
                 known[field.name] = values[field.name] = value
-        targets = [(a, t) for a in entry.anchors if (t := self._target(a, known)) is not None]
-        if targets:
-            own, above = self.page.own, self.page.above
-            targets = [
-                p for p in targets if not is_breadcrumb(p[1].key, own, above, plan.feeds_last)
-            ]
+        targets, page = [], self.page
+        for anchor in entry.anchors:
+            target = self._target(anchor, known)
+            if target and not is_breadcrumb(target.key, page.own, page.above, plan.feeds_last):
+                targets.append((anchor, target))
         if not targets and not is_row:
             return
         if not targets and not has_content:
             notes.faults.append(NO_FIELD)
             return
-        mark = self._mark(entry, targets)
+        mark = self._mark(entry, targets) if plan.counts_entries else 0
         notes.entries += 1
         notes.linked += bool(targets)
         # A picture and a title that link to one page are one entry.
         if self.plan.counts_entries and (entry.item is not None or notes.marks[-1:] != [mark]):
             notes.marks.append(mark)
-        if not passes(plan.filters, plan.defaults | known):
+        if plan.filters and not passes(plan.filters, plan.defaults | known):
             return
-        if missing := [name for name in plan.required if name not in values]:
-            notes.faults.append(f"the required field {missing[0]!r} is empty")
-            self.result.lacks_content = True
-            return
+        for name in plan.required:
+            if name not in values:
+                notes.faults.append(f"the required field {name!r} is empty")
+                self.result.lacks_content = True
+                return
         before = len(notes.off_site)
-        followed = [(a, t) for a, t in targets if self._wanted(t, a.text)]
-        for anchor, target in followed:
-            self.result.links.append(
-                Link(Kind.DOWN, self._next(), target, anchor.text, values, mark)
-            )
+        for anchor, target in targets:
+            if self._wanted(target, shown := anchor.text):
+                self.result.links.append(Link(Kind.DOWN, self._next(), target, shown, values, mark))
         # An item that links only off the site has no page of ours, so it is its own record.
         unlinked = len(notes.off_site) - before == len(targets)
         notes.linked -= bool(targets) and unlinked
@@ -250,18 +246,12 @@ class _PageReader:
         return requests.build(target.url, request, values)
 
     def _mark(self, entry: _Entry, targets: list[tuple[Anchor, Target]]) -> int:
-        if not (self.plan.counts_entries):
-            return 0
         if targets and entry.item is None:
             seen = targets[0][1].key
         else:
-            own = {f.name: entry.values.get(f.name) for f in self._item_fields}
+            own = {name: entry.values.get(name) for name in self.plan.item_fields}
             seen = urls.digest(json.dumps([own, [t.key.hex() for _, t in targets], _shown(entry)]))
         return int.from_bytes(seen[:8], signed=True)
-
-    @cached_property
-    def _item_fields(self) -> list[Field]:
-        return [field for field in self.plan.read_fields if field.scope == "item"]
 
     def _wanted(self, target: Target, link_text: str) -> bool:
         for rule in self.level.ignore.links if self.level.ignore else []:

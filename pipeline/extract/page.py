@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import IntEnum
 
-import orjson
+from msgspec import Struct, field, json
 
 from pipeline.urls import Target
 from pipeline.values import Values
@@ -20,14 +19,13 @@ class Kind(IntEnum):
     SAME = 2  # to another chain of the same level, by `recurse`
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class Page(Struct, frozen=True):
     target: Target  # after redirects
     text: str
     encoding: str = "utf-8"
     status: int = 200
-    headers: Mapping[str, str] = field(default_factory=dict)
-    vars: Values = field(default_factory=dict)  # of the start URL
+    headers: Mapping[str, str] = {}
+    vars: Values = {}  # of the start URL
     head: Target | None = None  # the chain's first page, if this is a later one
     level: int = 0
     fetched_at: float = 0
@@ -39,39 +37,36 @@ class Page:
     rendered_at: str | None = None  # the browser's URL, which scripts may have changed
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     kind: Kind
     position: int
     target: Target
     text: str = ""
-    values: Values = field(default_factory=dict)
+    values: Values = {}
     mark: int = 0  # equal for entries that show the same thing
     number: int = 1  # of the target, within its chain
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     position: int
     values: Values
     mark: int = 0
 
 
-@dataclass(slots=True)
-class Notes:
+class Notes(Struct, omit_defaults=True):
     """What the end of a run needs to know about a page, besides its links and rows."""
 
     label: str | None = None
-    places: dict[str, str] = field(default_factory=dict)  # region and category fields, if uniform
+    places: dict[str, str] = {}  # region and category fields, if uniform
     entries: int = 0  # links or items, before filters
     linked: int = 0  # those of them that lead to a page of the site
-    marks: list[int] = field(default_factory=list)  # of those entries, on a level with chains
+    marks: list[int] = []  # of those entries, on a level with chains
     branches: int = 0  # links found by `recurse`
-    off_site: list[str] = field(default_factory=list)  # the host of each link that was left out
-    faults: list[str] = field(default_factory=list)  # one for each item that gave no row
-    warnings: list[str] = field(default_factory=list)
+    off_site: list[str] = []  # the host of each link that was left out
+    faults: list[str] = []  # one for each item that gave no row
+    warnings: list[str] = []
     expected: int | None = None
-    pager: list[int] = field(default_factory=list)  # the lowest and highest number that it shows
+    pager: list[int] = []  # the lowest and highest number that it shows
     has_next: bool = False
     ending: str | None = None  # why the browser stopped clicking or scrolling
     cut_short: bool = False  # whether that left entries behind
@@ -80,13 +75,12 @@ class Notes:
 
     @classmethod
     def load(cls, text: str | None) -> Notes:
-        return cls(**orjson.loads(text)) if text else cls()
+        return json.decode(text, type=cls) if text else cls()
 
 
-@dataclass(slots=True)
-class Extraction:
-    links: list[Link] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+class Extraction(Struct):
+    links: list[Link] = []
+    rows: list[Row] = []
     notes: Notes = field(default_factory=Notes)
     problem: str | None = None  # why the page gave nothing
     redirect: str | None = None  # where an otherwise empty page sends its reader

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from itertools import islice
 from urllib.parse import quote
 
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from pipeline import templates, urls

@@ -26,8 +26,8 @@ _STANDARDS_MODE = re.compile(r"\s*<!doctype html>", re.IGNORECASE)  # else names
 
 
 class Prefix:
-    def __init__(self, selectors: list[str], names: set[str], tags: set[str]) -> None:
-        self._selectors = selectors
+    def __init__(self, queries: list[str], names: set[str], tags: set[str]) -> None:
+        self._queries = queries
         spellings = {
             f"<{spelling}"
             for tag in {*tags, "base"}
@@ -50,18 +50,19 @@ class Prefix:
         if any(others) or level.leads_on or level.renderer == "auto" or len(selectors) < len(read):
             return None
         selectors += [level.context_selector.selector] if level.context_selector else []
-        names, tags = set(), set()
+        queries, names, tags = [], set(), set()
         for part in (part for selector in selectors for part in css.parse(selector)):
             query = part.steps[0].query
             if len(part.steps) > 1 or css.MARK in query or not _SIMPLE.fullmatch(query):
                 return None
+            queries.append(query)
             last = re.split(r"[\s>+~]+", query)[-1]
             own = re.findall(r"(?:[.#]|\[(?:itemprop|data-[\w-]+)=[\"']?)([\w-]+)", last)
             if not own and last not in _RARE_TAGS:
                 return None
             names |= {max(own, key=len)} if own else set()
             tags |= set() if own else {last}
-        return cls(selectors, names, tags)
+        return cls(queries, names, tags)
 
     def parse(self, source: str, url: str, encoding: str) -> HtmlDocument | None:
         """None if this page needs the whole parse."""
@@ -83,7 +84,8 @@ class Prefix:
         while node is not None:
             still_open.add(node.mem_id)
             node = node.parent
-        for selector in self._selectors:
-            if any(match.mem_id in still_open for match in document.select(selector)):
-                return None
+        for query in self._queries:
+            for match in document.query(query):
+                if match.mem_id in still_open:
+                    return None
         return document

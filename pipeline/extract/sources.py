@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from pipeline.config.models import Field
@@ -17,14 +17,19 @@ from pipeline.values import Scalar
 
 # These types keep their lines apart, for the cleaner to join or split.
 _BY_LINE = ("address", "phone", "email")
-_SCHEME = {"phone": "tel:", "email": "mailto:"}
+_VALUE_IN: dict[str | None, str] = {"meta": "content", "input": "value"}
+_LINKED = ("url", "phone", "email")
+# For each kind, the scheme of its links, and text that is a value in itself.
+_CONTACTS = {
+    "phone": ("tel:", re.compile(r"\d.*\d.*\d")),
+    "email": ("mailto:", re.compile(r"\S@\S")),
+}
 _ADDRESS_PARTS = (
     "streetAddress postOfficeBoxNumber addressLocality addressRegion postalCode addressCountry"
 ).split()
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(Struct, frozen=True):
     value: Scalar
     node: LexborNode | None = None  # where it stands on the page
 
@@ -39,9 +44,8 @@ class HtmlSources:
         document = self._document
         if field.selector:
             for part in css.parse(field.selector):
-                attribute = part.attribute or field.attribute
-                nodes = document.run(part, scope)
-                yield (m for node in nodes for m in self._from_node(field, node, attribute))
+                if nodes := document.run(part, scope):
+                    yield self._from_nodes(field, nodes, part.attribute or field.attribute)
         elif field.xpath:
             yield self._from_xpath(field, field.xpath, scope)
         elif field.label:
@@ -54,12 +58,15 @@ class HtmlSources:
             groups = (from_json(field, structured.search(field.structured, e)) for e in found)
             yield from groups
 
-    def _from_node(self, field: Field, node: LexborNode, attribute: str | None) -> Iterator[Match]:
-        if field.jmespath:
-            source = node.attributes.get(attribute) if attribute not in (None, "text") else None
-            yield from _from_script(field, source or node.text(), node)
-        else:
-            yield Match(self._read(field, node, attribute), node)
+    def _from_nodes(
+        self, field: Field, nodes: list[LexborNode], attribute: str | None
+    ) -> Iterator[Match]:
+        for node in nodes:
+            if field.jmespath:
+                source = node.attributes.get(attribute) if attribute not in (None, "text") else None
+                yield from _from_script(field, source or node.text(), node)
+            else:
+                yield Match(self._read(field, node, attribute), node)
 
     def _read(self, field: Field, node: LexborNode, attribute: str | None) -> str:
         kind = field.kind
@@ -69,12 +76,11 @@ class HtmlSources:
             return _attribute(node, attribute or "")
         if kind in ("html", "markdown"):
             return self._document.markup(node, inner=kind == "html")
-        if node.tag == "meta" or node.tag == "input":
-            return _attribute(node, "content" if node.tag == "meta" else "value")
-        lines = text.lines(node)
-        shown = ("\n" if kind in _BY_LINE else " ").join(lines)
-        if attribute is None and not field.regex and (behind := _behind(kind, node, shown)):
-            return behind
+        if holder := _VALUE_IN.get(node.tag):
+            return _attribute(node, holder)
+        shown = ("\n" if kind in _BY_LINE else " ").join(text.lines(node))
+        if kind in _LINKED and attribute is None and not field.regex:
+            return _behind(kind, node, shown) or shown
         return shown
 
     def _from_xpath(self, field: Field, path: str, scope: LexborNode | None) -> Iterator[Match]:
@@ -84,7 +90,7 @@ class HtmlSources:
             elif string is not None:
                 yield Match(text.tidy(string), node)
             elif node is not None:
-                yield from self._from_node(field, node, field.attribute)
+                yield from self._from_nodes(field, [node], field.attribute)
 
     def _from_label(self, field: Field, label: str, scope: LexborNode) -> Iterator[Match]:
         found = labelled.column_of(scope, label) if scope.tag == "tr" else []
@@ -119,10 +125,9 @@ def _behind(kind: str, node: LexborNode, shown: str) -> str | None:
     if kind == "url":
         # A shown address is often shortened, so the link is the better witness.
         return _attribute(node, "href") or _attribute(node, "src")
-    if kind in _SCHEME and not re.search(r"\d.*\d.*\d" if kind == "phone" else r"\S@\S", shown):
-        link = node.css_first(f'a[href^="{_SCHEME[kind]}" i]')
-        return _attribute(link, "href") if link is not None else None
-    return None
+    scheme, value = _CONTACTS[kind]
+    link = None if value.search(shown) else node.css_first(f'a[href^="{scheme}" i]')
+    return _attribute(link, "href") if link is not None else None
 
 
 def _from_script(field: Field, script: str, node: LexborNode | None) -> Iterator[Match]:

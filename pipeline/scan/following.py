@@ -6,8 +6,9 @@ import calendar
 import mimetypes
 import re
 from collections import Counter
-from dataclasses import replace
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from pipeline import urls
 from pipeline.config.scan import Scan

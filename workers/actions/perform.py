@@ -15,10 +15,10 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from typing import IO, Any
 
 from filelock import FileLock
+from msgspec import Struct, field
 
 from pipeline import plugins, urls
 from pipeline.actions import making
@@ -40,8 +40,7 @@ from workers.store.database import Database, DatabaseError
 _WINDOW = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Performed:
+class Performed(Struct, frozen=True):
     problems: list[Problem]
     is_whole: bool  # false if it was stopped or paused on the way
 
@@ -54,8 +53,7 @@ class Performed:
         ]
 
 
-@dataclass(slots=True)
-class Performer:
+class Performer(Struct):
     database: Database
     run_id: int
     config: Config

@@ -8,6 +8,7 @@ import re
 import time
 import zlib
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 
 import httpx
 
@@ -17,7 +18,7 @@ from pipeline.errors import PageError
 from pipeline.extract import article, blocks
 from pipeline.extract.htmldoc import HtmlDocument
 from workers import outcomes
-from workers.fetch.client import Client, Reply, reply_headers
+from workers.fetch.client import Client, Reply
 from workers.jobs import Outcome
 from workers.visit import Visit
 
@@ -64,8 +65,8 @@ class Saver:
         job, context = visit.job, visit.context
         session, path = context.session, self.place.folder / str(job.carry.vars["path"])
         number, asked = session.number, {"accept": "*/*", "accept-encoding": "identity"}
-        async with client.open(session, job.target, visit.pacer, asked) as response:
-            headers = reply_headers(response, session)
+        response, headers = await client.open(session, job.target, visit.pacer, asked)
+        async with aclosing(response):
             if outcome := outcomes.judge(
                 job, context, Reply(response.status_code, headers), number
             ):

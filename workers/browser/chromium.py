@@ -7,10 +7,10 @@ import json
 import os
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright
 
 from pipeline import urls
@@ -69,18 +69,17 @@ async def launch(playwright: Playwright, setting: str | None, *, headed: bool) -
     raise binary.NoBrowser(f"the browser did not start{needs}: {failure}")
 
 
-@dataclass(eq=False)
-class Profile:
+class Profile(Struct, eq=False):
     """One run's part of the browser: its cookies, its cache and its guard."""
 
     session: Session
     number: int  # of the login
     context: BrowserContext
     guard: Guard
-    idle: list[Any] = field(default_factory=list)  # tabs
+    idle: list[Any] = []  # tabs
     in_use: int = 0
     _version: int = -1
-    _known: dict[str, Cookie] = field(default_factory=dict)  # as the browser last had them
+    _known: dict[str, Cookie] = {}  # as the browser last had them
 
     @classmethod
     async def open(cls, browser: Browser, session: Session) -> Profile:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import re
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from pipeline import patterns, templates, urls
 from pipeline.assemble.chains import AT_CAP

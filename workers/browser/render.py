@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+from msgspec.structs import replace
 from playwright.async_api import Browser, Error, Playwright, Response, async_playwright
 
 from pipeline.assemble.crawled import LOGIN, Cause
@@ -33,11 +34,10 @@ _PAGES_PER_TAB = 100
 _PAGES_PER_BROWSER = 1000
 
 
-@dataclass(eq=False)
-class _Generation:
+class _Generation(Struct, eq=False):
     playwright: Playwright
     browser: Browser
-    profiles: dict[int, Profile] = field(default_factory=dict)  # by run
+    profiles: dict[int, Profile] = {}  # by run
     pages: int = 0
     in_use: int = 0
     is_retired: bool = False

@@ -11,9 +11,9 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from playwright.async_api import CDPSession, Error, Page
 
 from pipeline import urls
@@ -30,8 +30,7 @@ _NOT_FOR_BROWSER = ("content-encoding", "content-length", "transfer-encoding", "
 _NAVIGATED = re.compile("context was destroyed|navigat|Cannot find context|__tiercrawl")
 
 
-@dataclass(frozen=True, slots=True)
-class Failure:
+class Failure(Struct, frozen=True):
     """A request of the page's own that did not succeed."""
 
     url: str
@@ -39,8 +38,7 @@ class Failure:
     retry_after: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     html: str
     url: str
     found: bool  # what was waited for; after a scroll, whether there was room to move

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from urllib.parse import quote_from_bytes
 
 import httpx
+from msgspec import Struct
 
 from pipeline.errors import NotAPage, PageError
 from pipeline.limits import BODY_BYTES, URL_CHARS
@@ -27,8 +26,7 @@ _NOT_A_PAGE = re.compile(
 _ERROR_PAGE_BYTES = 2**18  # read, so that the connection can be used again
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(Struct, frozen=True):
     status: int
     headers: dict[str, str]  # by lower-case name, without cookies
     content: bytes = b""
@@ -46,11 +44,13 @@ class Client:
     async def close(self) -> None:
         await self._transport.aclose()
 
-    @asynccontextmanager
     async def open(
         self, session: Session, target: Target, pacer: Pacer, headers: dict[str, str] | None = None
-    ) -> AsyncIterator[httpx.Response]:
-        """Raises httpx.RequestError for what may pass, and PageError for what will not."""
+    ) -> tuple[httpx.Response, dict[str, str]]:
+        """The response, which the caller closes, and its headers as a Reply holds them.
+
+        Raises httpx.RequestError for what may pass, and PageError for what will not.
+        """
         if len(target.url) > URL_CHARS:
             raise PageError(f"the URL is longer than {URL_CHARS:,} characters")
         try:
@@ -65,38 +65,39 @@ class Client:
                 response = await self._transport.handle_async_request(request)
         except TimeoutError:
             raise httpx.ReadTimeout("no reply within timeouts.read") from None
-        try:
-            if number == session.number:  # a late reply must not undo a newer login
-                session.jar.take_from(response)
-            yield response
-        finally:
-            await response.aclose()
+        shown = _headers(response, session)
+        # A late reply must not undo a newer login.
+        if shown.pop("set-cookie", None) and number == session.number:
+            session.jar.take_from(response)
+        return response, shown
 
     async def fetch(
         self, session: Session, target: Target, pacer: Pacer, headers: dict[str, str] | None = None
     ) -> Reply:
-        async with self.open(session, target, pacer, headers) as response:
-            shown = reply_headers(response, session)
-            if not response.is_success:
+        response, shown = await self.open(session, target, pacer, headers)
+        try:
+            if not 200 <= response.status_code < 300:
                 with suppress(httpx.RequestError, PageError):  # the status says all that is needed
-                    await _read(response, _ERROR_PAGE_BYTES, min(2, session.timeouts.read))
+                    await _read(response, shown, _ERROR_PAGE_BYTES, min(2, session.timeouts.read))
                 return Reply(response.status_code, shown)
             if _NOT_A_PAGE.match(kind := shown.get("content-type", "").lower()):
                 raise NotAPage(f"this is not a web page but {kind.partition(';')[0]}")
-            packed = await _read(response, BODY_BYTES, session.timeouts.read)
+            packed = await _read(response, shown, BODY_BYTES, session.timeouts.read)
+        finally:
+            await response.aclose()
         content, is_gzip = compression.decompress(packed, shown.get("content-encoding", ""))
         if (masked := session.secrets.mask_bytes(content)) != content:
             return Reply(response.status_code, shown, masked, unmasked=content)
         return Reply(response.status_code, shown, content, packed if is_gzip else None)
 
 
-def reply_headers(response: httpx.Response, session: Session) -> dict[str, str]:
+def _headers(response: httpx.Response, session: Session) -> dict[str, str]:
     headers: dict[str, str] = {}
     for raw_name, raw in response.headers.raw:
         name = raw_name.decode("latin-1").lower()
         if name == "location":  # its bytes are kept as they are, whatever encoding they are in
             headers[name] = session.secrets.mask(quote_from_bytes(raw, _PRINTABLE))
-        elif name != "set-cookie":
+        else:
             value = session.secrets.mask(raw.decode(errors="replace"))
             repeated = name in headers and name not in ("content-type", "content-length")
             headers[name] = f"{headers[name]}, {value}" if repeated else value
@@ -109,8 +110,12 @@ async def _turn(pacer: Pacer, deadline: asyncio.Timeout, patience: float) -> Non
     deadline.reschedule(asyncio.get_running_loop().time() + patience)
 
 
-async def _read(response: httpx.Response, limit: int, seconds: float) -> bytes:
-    declared = response.headers.get("content-length", "")
+async def _read(
+    response: httpx.Response, shown: dict[str, str], limit: int, seconds: float
+) -> bytes:
+    if type(response.stream) is httpx.ByteStream:
+        return b"".join(response.stream)
+    declared = shown.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise PageError(compression.TOO_LARGE)
     chunks, size = [], 0

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from http.client import responses
+
+from msgspec.structs import replace
 
 from pipeline import urls
 from pipeline.assemble.crawled import FILE, ROBOTS, SITEMAP, Cause

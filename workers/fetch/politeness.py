@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _MOST_STRAIN = 10.0
 _SUCCESSES_PER_STEP = 12  # so that a host that turns away one request in twenty keeps its pace
 _FIRST_DELAY, _LONGEST_DELAY = 0.05, 10.0  # of those that strain adds
 
 
-@dataclass(frozen=True, slots=True)
-class Pace:
+class Pace(Struct, frozen=True):
     concurrency: int
     delay_min: float
     delay_max: float
@@ -45,8 +45,7 @@ def next_strain(strain: float, *, refused: bool, successes: int) -> float:
     return min(_MOST_STRAIN, max(0.0, strain + refused - successes / _SUCCESSES_PER_STEP))
 
 
-@dataclass(frozen=True, slots=True)
-class Share:
+class Share(Struct, frozen=True):
     """Another worker's lease on the host."""
 
     permits: int

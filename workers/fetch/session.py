@@ -53,6 +53,8 @@ class Session:
         self.home_cookies |= {
             name: self.secrets.fill(value) for name, value in site.cookies.items()
         }
+        away = self.public_headers | {"accept-encoding": compression.ACCEPTED}
+        self._usual = {False: away, True: away | self.home_headers}  # by whether it is at home
         self.user_agent = self.public_headers["user-agent"]
         whole = bool(site.proxy and site.proxy.startswith("${"))
         self.proxy = site.proxy and self.secrets.fill(
@@ -72,12 +74,8 @@ class Session:
 
     def request(self, target: Target, extra: dict[str, str] | None = None) -> httpx.Request:
         origin = urls.origin(target.url)
-        at_home, known = origin in self.homes, self._known_to.get(origin, set())
-        headers = self.public_headers | {"accept-encoding": compression.ACCEPTED}
-        if at_home:
-            headers |= self.home_headers
-        if target.content_type:
-            headers["content-type"] = target.content_type
+        at_home, known = origin in self.homes, self._known_to.get(origin) or set()
+        headers = {"content-type": target.content_type} if target.content_type else {}
         cookies = self.jar.pairs_for(target.url)
         if at_home and self.home_cookies:
             # A cookie that the site has renewed since replaces the one from the config.
@@ -87,11 +85,12 @@ class Session:
             ]
         if cookies:
             headers["cookie"] = self.secrets.unmask("; ".join(cookies), known)
+        body = self.secrets.unmask(target.body or "", known, quote_plus)
         return httpx.Request(
             target.method,
             _parsed(origin),  # httpx would parse and quote the whole URL once more
-            headers=httpx.Headers(headers | (extra or {}), encoding="utf-8"),
-            content=target.body and self.secrets.unmask(target.body, known, quote_plus),
+            headers=httpx.Headers(self._usual[at_home] | headers | (extra or {}), "utf-8"),
+            stream=httpx.ByteStream(body.encode()),
             extensions={
                 "url": self.secrets.unmask(target.url.partition("#")[0], known, quote_plus),
                 "timeout": {"connect": self.timeouts.connect, "read": self.timeouts.read},

@@ -8,8 +8,7 @@ A request's extensions carry the whole `url` exactly as it is to be sent, `timeo
 from __future__ import annotations
 
 import ssl
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
 from functools import cache
 from types import SimpleNamespace
 
@@ -19,6 +18,8 @@ from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
 from workers.fetch import addresses
+
+_FAILURES = (aiohttp.ClientError, HttpProcessingError, ConnectionError)
 
 
 class PrivateAddress(httpx.ConnectError):
@@ -37,21 +38,25 @@ class Transport(httpx.AsyncBaseTransport):
             raise PrivateAddress(addresses.REFUSED)
         secure = request.url.scheme == "https" or str(proxy).startswith("https")
         session = self._session(guarded and not proxy, turn is not None, secure)
-        with _translated():
+        assert isinstance(request.stream, httpx.ByteStream)
+        try:
             response = await session.request(
                 request.method,
                 URL(options["url"], encoded=True),
                 headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
-                data=request.content or None,
+                data=b"".join(request.stream) or None,
                 allow_redirects=False,
                 proxy=proxy,
-                timeout=aiohttp.ClientTimeout(
-                    connect=timeout["connect"], sock_read=timeout["read"]
-                ),
+                timeout=_timeout(timeout["connect"], timeout["read"]),
                 trace_request_ctx=options,
             )
+            # A small body often comes with its headers, and the connection is then free already.
+            body = response.content
+            stream = httpx.ByteStream(body.read_nowait()) if body.is_eof() else _Body(response)
+        except _FAILURES as error:
+            raise _translated(error) from None
         return httpx.Response(
-            response.status, headers=response.raw_headers, stream=_Body(response), request=request
+            response.status, headers=response.raw_headers, stream=stream, request=request
         )
 
     def _session(self, guarded: bool, paced: bool, secure: bool) -> aiohttp.ClientSession:
@@ -85,6 +90,11 @@ async def _await_turn(_: object, context: SimpleNamespace, __: object) -> None:
 
 
 @cache
+def _timeout(connect: float, read: float) -> aiohttp.ClientTimeout:
+    return aiohttp.ClientTimeout(connect=connect, sock_read=read)
+
+
+@cache
 def _trust() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
@@ -94,39 +104,39 @@ class _Body(httpx.AsyncByteStream):
         self._response = response
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        with _translated():
+        try:
             while chunk := await self._response.content.readany():
                 yield chunk
+        except _FAILURES as error:
+            raise _translated(error) from None
 
     async def aclose(self) -> None:
         self._response.release()  # which closes a connection whose body was not read to its end
 
 
-@contextmanager
-def _translated() -> Iterator[None]:
-    try:
-        yield
-    except aiohttp.ConnectionTimeoutError:
-        raise httpx.ConnectTimeout("no connection within timeouts.connect") from None
-    except aiohttp.SocketTimeoutError:
-        raise httpx.ReadTimeout("no reply within timeouts.read") from None
-    except aiohttp.ClientHttpProxyError as error:
-        raise httpx.ProxyError(f"the proxy answered HTTP {error.status}") from None
-    except aiohttp.ClientConnectorCertificateError as error:
-        why = getattr(error.certificate_error, "verify_message", error.certificate_error)
-        raise httpx.ConnectError(f"the certificate of {error.host} is not trusted: {why}") from None
-    except aiohttp.ClientConnectorDNSError as error:
-        raise httpx.ConnectError(f"the name {error.host} is not known to DNS") from None
-    except aiohttp.ClientConnectorError as error:
-        if addresses.REFUSED in str(error.os_error):
-            raise PrivateAddress(addresses.REFUSED) from None
-        cause = error.os_error.strerror or error.os_error
-        raise httpx.ConnectError(f"cannot connect to {error.host}:{error.port} ({cause})") from None
-    except aiohttp.ClientPayloadError:
-        raise httpx.ReadError("the reply was cut short") from None
-    except (aiohttp.ClientResponseError, HttpProcessingError):
-        raise httpx.RemoteProtocolError("the reply is not valid HTTP") from None
-    except aiohttp.InvalidURL:
-        raise httpx.UnsupportedProtocol("the URL, or the proxy's, is not valid") from None
-    except (aiohttp.ClientError, ConnectionError):
-        raise httpx.ReadError("the server dropped the connection") from None
+def _translated(error: Exception) -> httpx.RequestError:
+    match error:
+        case aiohttp.ConnectionTimeoutError():
+            return httpx.ConnectTimeout("no connection within timeouts.connect")
+        case aiohttp.SocketTimeoutError():
+            return httpx.ReadTimeout("no reply within timeouts.read")
+        case aiohttp.ClientHttpProxyError(status=status):
+            return httpx.ProxyError(f"the proxy answered HTTP {status}")
+        case aiohttp.ClientConnectorCertificateError(host=host, certificate_error=cause):
+            why = getattr(cause, "verify_message", cause)
+            return httpx.ConnectError(f"the certificate of {host} is not trusted: {why}")
+        case aiohttp.ClientConnectorDNSError(host=host):
+            return httpx.ConnectError(f"the name {host} is not known to DNS")
+        case aiohttp.ClientConnectorError(host=host, port=port, os_error=cause):
+            if addresses.REFUSED in str(cause):
+                return PrivateAddress(addresses.REFUSED)
+            return httpx.ConnectError(
+                f"cannot connect to {host}:{port} ({cause.strerror or cause})"
+            )
+        case aiohttp.ClientPayloadError():
+            return httpx.ReadError("the reply was cut short")
+        case aiohttp.ClientResponseError() | HttpProcessingError():
+            return httpx.RemoteProtocolError("the reply is not valid HTTP")
+        case aiohttp.InvalidURL():
+            return httpx.UnsupportedProtocol("the URL, or the proxy's, is not valid")
+    return httpx.ReadError("the server dropped the connection")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from sqlalchemy import Connection, select, update
 
 from pipeline import urls
@@ -16,8 +16,7 @@ from workers.store import bulk, runs
 from workers.store.tables import hosts, lanes, pages
 
 
-@dataclass(slots=True)
-class NewPage:
+class NewPage(Struct):
     level: int
     key: bytes
     target: Target

@@ -5,20 +5,26 @@ from __future__ import annotations
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import zstandard
 from isal import isal_zlib
-from sqlalchemy import Connection, select
+from msgspec import Struct
+from sqlalchemy import Connection, bindparam, select
 
 from workers.store import bulk
 from workers.store.tables import bodies, pages, snapshots
 
 SCREENSHOT = -1  # its position among a page's snapshots
+_OF = (
+    select(snapshots.c.page_id, bodies)
+    .join(bodies, bodies.c.hash == snapshots.c.hash)
+    .where(snapshots.c.run_id == bindparam("run"), snapshots.c.position != SCREENSHOT)
+    .where(snapshots.c.page_id.in_(bindparam("ids", expanding=True)))
+    .order_by(snapshots.c.page_id, snapshots.c.position)
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(Struct, frozen=True):
     hash: bytes
     codec: str
     packed: bytes
@@ -42,15 +48,10 @@ class Body:
 
 def of_pages(connection: Connection, run_id: int, page_ids: Sequence[int]) -> dict[int, list[Body]]:
     """Each page's snapshots, in order."""
-    query = (
-        select(snapshots.c.page_id, bodies)
-        .join(bodies, bodies.c.hash == snapshots.c.hash)
-        .where(snapshots.c.run_id == run_id, snapshots.c.page_id.in_(page_ids))
-        .where(snapshots.c.position != SCREENSHOT)
-        .order_by(snapshots.c.page_id, snapshots.c.position)
-    )
     found: dict[int, list[Body]] = defaultdict(list)
-    for page_id, key, codec, packed in connection.execute(query):
+    for page_id, key, codec, packed in connection.execute(
+        _OF, {"run": run_id, "ids": page_ids}
+    ).all():
         found[page_id].append(Body(key, codec, packed, is_stored=True))
     return found
 

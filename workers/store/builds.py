@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+from msgspec.json import Decoder
 from sqlalchemy import Connection, delete, func, select, update
 
 from pipeline.assemble.records import Record
@@ -20,10 +21,11 @@ from workers.store.runs import Run
 from workers.store.tables import builds, candidates, findings, identities, records, runs
 
 RECORD_COLUMNS = "build_id number place record_id born claim is_absent keys data"
+load_record = Decoder(Record).decode
+_load_candidate = Decoder(Candidate).decode
 
 
-@dataclass(frozen=True, slots=True)
-class Earlier:
+class Earlier(Struct, frozen=True):
     """A finished run of the same site."""
 
     run_id: int
@@ -136,7 +138,7 @@ def candidates_by_block(connection: Connection, build_id: int) -> Iterator[tuple
     for block, data in bulk.stream(
         connection, query.order_by(candidates.c.block, candidates.c.place)
     ):
-        yield block, Candidate.load(loads(data))
+        yield block, _load_candidate(data)
 
 
 def findings_of(connection: Connection, build_id: int, kind: str) -> Iterator[Any]:
@@ -182,7 +184,7 @@ def delivered(connection: Connection, build_id: int, every: int) -> Iterator[tup
     )
     query = query.where(records.c.number % every == 0) if every > 1 else query
     for record_id, data in bulk.stream(connection, query.order_by(records.c.place)):
-        yield record_id, Record.load(loads(data))
+        yield record_id, load_record(data)
 
 
 def by_id(

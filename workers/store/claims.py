@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
 from sqlalchemy import BindParameter, Connection, Row, bindparam, func, insert, select, update
 
 from pipeline.assemble.crawled import ROBOTS, SITEMAP
@@ -19,7 +19,7 @@ from workers.context import Context
 from workers.fetch import politeness, robots
 from workers.fetch.politeness import Pace, Share
 from workers.jobs import Carry, Job, Progress, load_request
-from workers.store import admission, bulk, contexts, leases, reuse, runs, tables
+from workers.store import admission, bulk, contexts, leases, runs, tables
 from workers.store.admission import NewPage
 from workers.store.database import now
 from workers.store.tables import IS_PENDING, hosts, lanes, pages
@@ -32,8 +32,7 @@ _SHORT_HOLD = 2.0  # a longer Retry-After is not worth keeping a lease for
 _ANY_LEVEL = 2**30
 
 
-@dataclass(frozen=True, slots=True)
-class Holding:
+class Holding(Struct, frozen=True):
     """Where a worker stands with one host."""
 
     lease_id: int
@@ -42,8 +41,7 @@ class Holding:
     finished: int  # lately; this says how many pages the worker will need
 
 
-@dataclass(frozen=True, slots=True)
-class Worker:
+class Worker(Struct, frozen=True):
     name: str
     pool: str
     window: int  # its requests in flight, over all hosts that have no delay
@@ -51,8 +49,7 @@ class Worker:
     wants_pages: bool
 
 
-@dataclass(slots=True)
-class Grant:
+class Grant(Struct):
     lease_id: int
     pace: Pace
     last_sent: float  # on this machine's monotonic clock
@@ -61,11 +58,10 @@ class Grant:
     permits: int = 0
 
 
-@dataclass(slots=True)
-class Claim:
-    grants: dict[str, Grant] = field(default_factory=dict)  # a host not here is no longer held
-    halted: set[int] = field(default_factory=set)  # runs whose waiting pages are to be given back
-    ended: set[int] = field(default_factory=set)  # runs that the worker can forget
+class Claim(Struct):
+    grants: dict[str, Grant] = {}  # a host not here is no longer held
+    halted: set[int] = set()  # runs whose waiting pages are to be given back
+    ended: set[int] = set()  # runs that the worker can forget
     has_more: bool = False  # whether another worker could help
 
 
@@ -312,11 +308,8 @@ class _Claimer:
         given = {"run": lane.run_id, "lane": lane.id, "below": below, "now": self.now}
         given |= {"crashes_under": crashes, "most": most, "lease": lease_id}
         found = sorted(self.connection.execute(_TAKE, given), key=lambda row: (-row[1], row[0]))
-        jobs = [_job(lane, lease_id, row) for row in found]
-        run = self.runs[lane.run_id]
-        if run.source_id is not None and jobs:
-            reuse.attach(self.connection, run, jobs)
-        return jobs
+        lane_id, run_id = lane.id, lane.run_id
+        return [_job(run_id, lane_id, lease_id, row) for row in found]
 
     def _take_suspect(self) -> None:
         busy = any(h.waiting or h.running for h in self.held.values())
@@ -359,9 +352,9 @@ class _Claimer:
         bulk.update(self.connection, lanes, "due_at", "id", due)
 
 
-def _job(lane: Row[Any], lease_id: int, row: Any) -> Job:
+def _job(run_id: int, lane_id: int, lease_id: int, row: Any) -> Job:
     page_id, level, key, url, request, chain, number, depth, crashes, carry, progress = row
     return Job(
-        *(page_id, lane.run_id, lane.id, lease_id, level, key, load_request(url, request)),
+        *(page_id, run_id, lane_id, lease_id, level, key, load_request(url, request)),
         *(chain, number, depth, crashes, _carry(carry), Progress.load(progress)),
     )

@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from typing import Any
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from sqlalchemy import Connection, delete, func, select, update
 
 from pipeline import urls
@@ -32,14 +33,12 @@ LONGEST_HOLD = 900.0  # a longer Retry-After pauses the run, so that nobody wait
 Unseen = Callable[[int, list[NewPage]], list[NewPage]]
 
 
-@dataclass(frozen=True, slots=True)
-class Batch:
+class Batch(Struct, frozen=True):
     outcomes: list[Outcome]
     last_sent: dict[str, float]  # by host, on this machine's monotonic clock
 
 
-@dataclass(slots=True)
-class Committed:
+class Committed(Struct):
     outcomes: list[Outcome]  # those whose lease was still good
     admitted: dict[int, list[NewPage]] = field(default_factory=lambda: defaultdict(list))
 

@@ -27,6 +27,7 @@ def current(connection: Connection, run: Run, known: Context | None) -> Context:
         home = urls.origin(connection.execute(first).scalar_one())
         context = Context(runs.config_of(connection, run), home, origins, run.revision)
         context.session.number, context.is_replay = run.session, run.is_replay
+        context.source_id = run.source_id
     session = context.session
     if session.number != run.session:
         session.number, session.jar, context.cookie_version = run.session, Jar(), 0

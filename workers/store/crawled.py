@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Integer, Select, cast, func, select, true
 
 from pipeline.assemble.crawled import FILE, SITEMAP, Crawled, Edge, leaf_level
@@ -32,8 +32,7 @@ _LINKED = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Yield:
+class Yield(Struct, frozen=True):
     """A page that has rows."""
 
     id: int
@@ -99,7 +98,7 @@ def yields(
             linked = next(own for target, own in edges_by_key if target == key)
             edges = [_edge(*row[1:]) for row in linked]
         own_rows = [Row(row[6], loads(row[7])) for row in found if row[2] == page_id]
-        label = loads(notes)["label"] if notes and level == leaf else None
+        label = Notes.load(notes).label if notes and level == leaf else None
         yield Yield(page_id, Origin(level, key, url, fetched_at or 0), own_rows, label, edges)
 
 

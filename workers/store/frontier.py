@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, case, delete, exists, func, insert, select
+from msgspec.structs import replace
+from sqlalchemy import Connection, bindparam, case, delete, exists, func, insert, select
 
 from pipeline.assemble.crawled import FILE, LOGIN, SITEMAP, START, Cause
 from pipeline.config.models import Config
@@ -24,6 +24,9 @@ from workers.store.database import Database, dumps, loads, now
 from workers.store.tables import IS_LEASED, IS_PENDING, builds, links, pages, roots
 
 LINK_COLUMNS = "run_id source_id kind position level target url request number text data"
+_OWN = select(pages.c.id).filter_by(run_id=bindparam("run"))
+# One statement, so that a page that changes state in between is seen in one of them.
+_IS_BUSY = select(_OWN.where(IS_PENDING).exists() | _OWN.where(IS_LEASED).exists())
 
 
 def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed]) -> None:
@@ -68,11 +71,7 @@ def store_starts(
 
 
 def is_busy(connection: Connection, run_id: int) -> bool:
-    # One statement, so that a page that changes state in between is seen in one of them.
-    own = select(pages.c.id).filter_by(run_id=run_id)
-    return bool(
-        connection.scalar(select(own.where(IS_PENDING).exists() | own.where(IS_LEASED).exists()))
-    )
+    return bool(connection.scalar(_IS_BUSY, {"run": run_id}))
 
 
 def advance(database: Database, run_id: int) -> int | None:

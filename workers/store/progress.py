@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
 from pipeline.assemble.crawled import level_name
@@ -19,8 +18,7 @@ from workers.store.tables import runs as runs_table
 _SOON = 2.0  # seconds; a worker that is woken waits this long for work to fall due
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(Struct, frozen=True):
     run: Run
     levels: dict[str, Pages]
     holds: dict[str, float]  # for each host that is being left alone, the seconds to go

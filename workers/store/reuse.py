@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from pipeline import urls
 from pipeline.assemble.crawled import FILE, SITEMAP, Cause
@@ -16,41 +17,38 @@ from workers.store.runs import Run
 from workers.store.tables import hosts, lanes, pages
 
 _LEVELS = range(SITEMAP, 32)  # spelt out, so that the look-up can use the index of pages
+_KNOWN = (
+    select(*pages.c["level", "key", "id", "request", "final_url", "final_key"])
+    .add_columns(*pages.c["state", "cause", "reason", "fetched_at", "reply", "notes"])
+    .where(pages.c.run_id == bindparam("run"))
+    .where(pages.c.level.in_(bindparam("levels", expanding=True)))
+    .where(pages.c.key.in_(bindparam("keys", expanding=True)))
+)
 
 
-def attach(connection: Connection, run: Run, jobs: list[Job]) -> None:
-    """Gives each job what the run's source has of its page."""
-    assert run.source_id is not None
-    own = select(*pages.c["id", "level", "key", "url", "request", "state", "cause", "reason"])
-    own = own.add_columns(*pages.c["final_url", "final_key", "fetched_at", "reply", "notes"])
-    own = own.filter_by(run_id=run.source_id)
-    found: dict[tuple[int, bytes], Any] = {}
-    wanted = [job for job in jobs if SITEMAP <= job.level < FILE]
-    # An edit may have moved a page to another level, which only a replay need care about.
-    for levels in ({job.level for job in wanted}, _LEVELS if run.is_replay else ()):
-        if levels and (keys := {job.key for job in wanted if (job.level, job.key) not in found}):
-            rows = connection.execute(
-                own.where(pages.c.level.in_(levels), pages.c.key.in_(keys))
-            ).all()
-            exact = {(row.level, row.key): row for row in rows}
-            loose = (
-                {row.key: row for row in rows if row.state == "done"} if levels is _LEVELS else {}
-            )
-            for job in wanted:
-                if row := exact.get((job.level, job.key)) or loose.get(job.key):
-                    found.setdefault((job.level, job.key), row)
-    useful = [row.id for row in found.values() if run.is_replay or _has_validator(row.reply)]
-    snapshots = bodies.of_pages(connection, run.source_id, useful) if useful else {}
-    for job in wanted:
+def attach(connection: Connection, source_id: int, jobs: list[Job], *, is_replay: bool) -> None:
+    """Gives each job what the source run has of its page."""
+
+    def look_up(levels: Iterable[int], own: list[Job]) -> Sequence[Any]:
+        given = {"run": source_id, "levels": list(levels), "keys": [job.key for job in own]}
+        return connection.execute(_KNOWN, given).all() if own else []
+
+    jobs = [job for job in jobs if SITEMAP <= job.level < FILE]
+    found = {(row[0], row[1]): row for row in look_up({job.level for job in jobs}, jobs)}
+    if is_replay:  # an edit may have moved a page to another level
+        lacking = [job for job in jobs if (job.level, job.key) not in found]
+        moved = {row.key: row for row in look_up(_LEVELS, lacking) if row.state == "done"}
+        found |= {(job.level, job.key): moved[job.key] for job in lacking if job.key in moved}
+    useful = [row[2] for row in found.values() if is_replay or _has_validator(row.reply)]
+    snapshots = bodies.of_pages(connection, source_id, useful) if useful else {}
+    for job in jobs:
         if row := found.get((job.level, job.key)):
+            _, _, page_id, request, final_url, final_key, *about = row
             final = None
-            if row.final_url:
-                repeated = load_request(row.final_url, row.request)
-                final = (
-                    repeated if repeated.key == row.final_key else load_request(row.final_url, None)
-                )
-            about = (row.state, row.cause, row.reason, final, row.fetched_at, row.reply, row.notes)
-            job.stored = Stored(*about, snapshots.get(row.id, []))
+            if final_url:
+                repeated = load_request(final_url, request)
+                final = repeated if repeated.key == final_key else load_request(final_url, None)
+            job.stored = Stored(final, snapshots.get(page_id, []), *about)
 
 
 def _has_validator(reply: str | None) -> bool:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, insert, select, update
+from msgspec import Struct
+from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
 from pipeline.assemble.crawled import LOGIN, ROBOTS, SITEMAP, Cause
 from pipeline.config.models import Config
@@ -19,8 +19,7 @@ FETCHING = ("crawling", "acting")
 STOPPED = "It was stopped by hand."
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(Struct, frozen=True):
     site: str
     id: int
     site_id: int
@@ -48,19 +47,21 @@ class Run:
 
 
 _RUNS = select(sites.c.name, runs).join(sites, sites.c.id == runs.c.site_id).order_by(runs.c.id)
+_ONE = _RUNS.where(runs.c.id == bindparam("run"))
+_LOCKED = _ONE.with_for_update(of=runs)
+_SEVERAL = _RUNS.where(runs.c.id.in_(bindparam("runs", expanding=True)))
 
 
-def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
-    return [Run(*row) for row in connection.execute(query)]
+def _all(connection: Connection, query: Select[*tuple[Any, ...]], **given: Any) -> list[Run]:
+    return [Run(*row) for row in connection.execute(query, given)]
 
 
 def get(connection: Connection, run_id: int, *, lock: bool = False) -> Run:
-    query = _RUNS.where(runs.c.id == run_id)
-    return _all(connection, query.with_for_update(of=runs) if lock else query)[0]
+    return _all(connection, _LOCKED if lock else _ONE, run=run_id)[0]
 
 
 def several(connection: Connection, run_ids: set[int]) -> list[Run]:
-    return _all(connection, _RUNS.where(runs.c.id.in_(run_ids)))
+    return _all(connection, _SEVERAL, runs=list(run_ids))
 
 
 def history(connection: Connection, site: str | None = None) -> list[Run]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from sqlalchemy import Connection, select
 
 from pipeline.assemble.crawled import Cause
@@ -14,14 +14,13 @@ from workers.store.database import loads
 from workers.store.tables import links, pages, rows
 
 
-@dataclass(slots=True)
-class Sample:
-    urls: list[str] = field(default_factory=list)  # of the pages that were read
-    notes: list[Notes] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
+class Sample(Struct):
+    urls: list[str] = []  # of the pages that were read
+    notes: list[Notes] = []
+    links: list[str] = []
     entries: int = 0  # links and rows
     filled: Counter[str] = field(default_factory=Counter)
-    examples: Values = field(default_factory=dict)
+    examples: Values = {}
 
 
 def of_level(connection: Connection, run_id: int, level: int) -> Sample:
