@@ -18,6 +18,8 @@ from pipeline.extract.text import tidy
 _HEAD = 50  # the rows in which a header, or the first URL, is looked for
 _URL = re.compile(r"https?://|www\.", re.IGNORECASE)
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?([/?]|$)", re.IGNORECASE)
+_NO_HEADER = re.compile(r"\d|/|\w\.\w")  # a code, a path or a host
+_MISTYPED_URL = re.compile(r"\S*(//|:/)\S+")
 _URL_HEADERS = ("url", "urls", "start_url", "link", "website")
 
 Row = tuple[int, list[str]]
@@ -45,7 +47,20 @@ def read_column(path: str, column: str | None, name: str) -> Iterator[str]:
     place = _header(head, column or name)
     if place is None and (column or any(any(cells[1:]) for _, cells in head)):
         raise _no_column(path, column or name, head)
+    if place is None and head and _may_be_headed(path, head):
+        line, (first, *_) = head[0]
+        raise ConfigError(
+            f"{path}:{line}: is {first!r} a header? If so, set `column: {first}`; "
+            f"if it is a value, put a line {name!r} above it"
+        )
     return (text for _, text in _cells(path, head, rows, *(place or (0, 0))))
+
+
+def _may_be_headed(path: str, head: list[Row]) -> bool:
+    """A header that was taken for a value would be crawled, and a value taken for one lost."""
+    first, *others = (bool(_NO_HEADER.search(cells[0])) for _, cells in head)
+    is_table = Path(path).suffix.lower() in (".csv", ".tsv")
+    return not first and bool(others) and (is_table or all(others))
 
 
 def _cells(
@@ -54,6 +69,11 @@ def _cells(
     header = head[first - 1][1] if first else None
     empty = True
     for line, cells in chain(head[first:], rest):
+        if header and any(cells[len(header) :]):
+            raise ConfigError(
+                f"{path}:{line}: this row has more cells than the header; "
+                "put double quotes around a value that has a comma or a semicolon"
+            )
         if cells != header and index < len(cells) and cells[index]:
             empty = False
             yield line, cells[index]
@@ -79,6 +99,8 @@ def _header(head: list[Row], name: str) -> tuple[int, int] | None:
 def _first_url(path: str, head: list[Row]) -> tuple[int, int]:
     for number, (line, cells) in enumerate(head):
         found = [i for i, cell in enumerate(cells) if _URL.match(cell) or _BARE_HOST.match(cell)]
+        # Passing over it as a title would lose a start page without a word.
+        found = found or [i for i, cell in enumerate(cells) if _MISTYPED_URL.fullmatch(cell)]
         if len(found) > 1:
             raise ConfigError(f"{path}:{line}: several columns hold URLs; name one with `column`")
         if found:
