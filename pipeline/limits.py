@@ -2,6 +2,7 @@
 
 BODY_BYTES = 64 * 2**20  # the sitemap protocol allows 50 MB, and nothing else comes close
 NESTING = 5_000  # parsing is quadratic in depth; browsers flatten a page past 512
+TAGS = 4_000_000  # each costs a few hundred bytes in the tree, however short it is
 LINKS_PER_PAGE = 200_000
 URL_CHARS = 8_192  # the usual limit of web servers
 REDIRECTS = 20  # as in browsers

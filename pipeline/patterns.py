@@ -18,6 +18,8 @@ def compiled(pattern: str) -> regex.Pattern[str]:
         return regex.compile(pattern)
     except regex.error as error:
         raise ValueError(f"{pattern!r} is not a valid regular expression: {error}") from None
+    except (MemoryError, RecursionError):
+        raise ValueError(f"{pattern[:80]!r} repeats or nests too much to be compiled") from None
 
 
 @contextmanager

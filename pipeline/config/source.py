@@ -10,7 +10,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
 from pipeline.config.base import Path
@@ -18,6 +18,7 @@ from pipeline.errors import ConfigError
 from pipeline.limits import CONFIG_BYTES, CONFIG_VALUES
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_CHARS_PER_VALUE = 64  # an alias may repeat a long text too
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Source:
     data: Any = None
     lines: dict[Path, int] = field(default_factory=dict)
     overridden: dict[Path, str] = field(default_factory=dict)
+    size: int = 0  # in values, with aliases expanded
 
     def describe(self, path: Path, message: str) -> str:
         """`file:line: key: message`, from the nearest part of `path` that the user wrote."""
@@ -129,8 +131,7 @@ def _syntax_error(error: MarkedYAMLError, content: bytes, name: str) -> str:
 
 def _build(node: Node, path: Path, source: Source) -> Any:
     source.lines.setdefault(path, node.start_mark.line + 1)
-    if len(source.lines) > CONFIG_VALUES:
-        raise ConfigError(f"{source.name}: its aliases expand to over {CONFIG_VALUES:,} values")
+    _count(node, source)
     if isinstance(node, SequenceNode):
         return [_build(item, (*path, index), source) for index, item in enumerate(node.value)]
     if not isinstance(node, MappingNode):
@@ -138,7 +139,11 @@ def _build(node: Node, path: Path, source: Source) -> Any:
     merged: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key_node, value_node in node.value:
-        key = _quoted(str(key_node.value))
+        if not isinstance(key_node, ScalarNode):
+            advice = "a key must be plain text; quote a value that starts with {{ or {["
+            raise ConfigError(source.describe(path, advice))
+        _count(key_node, source)
+        key = _quoted(key_node.value)
         source.lines[(*path, key)] = key_node.start_mark.line + 1
         if key in own:
             raise ConfigError(source.describe((*path, key), "this key is given twice; keep one"))
@@ -151,6 +156,14 @@ def _build(node: Node, path: Path, source: Source) -> Any:
                 raise ConfigError(source.describe((*path, key), "only a mapping can be merged"))
             merged = base | merged
     return merged | own
+
+
+def _count(node: Node, source: Source) -> None:
+    source.size += 1 + (len(node.value) // _CHARS_PER_VALUE if isinstance(node, ScalarNode) else 0)
+    if source.size > CONFIG_VALUES:
+        raise ConfigError(
+            f"{source.name}: it has over {CONFIG_VALUES:,} values once its aliases expand"
+        )
 
 
 def _quoted(text: str) -> str:

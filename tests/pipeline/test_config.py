@@ -92,19 +92,35 @@ def test_a_file_is_read_as_meant_however_it_was_saved(saved):
         ("levels:", "dedup: {keys: [zap]}\nlevels:", "no field 'zap'"),
         ("levels:", "output: {formats: [xls]}\nlevels:", "did you mean 'xlsx'?"),
         (GOOD, "", "a YAML mapping"),
-        (GOOD, "a: &a [*a]", "refers to itself"),
-        (
-            GOOD,
-            "a0: &a0 [x]\n"
-            + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),
-            "aliases expand",
-        ),
+        ("default: 02134", "default: {{x}}", "site.yaml:13: levels.1.fields.1.default: a key must"),
     ],
 )
 def test_a_mistake_is_named_with_its_line_and_fix(saved, old, new, message):
     with pytest.raises(ConfigError) as caught:
         saved(GOOD.replace(old, new))
     assert message in str(caught.value)
+
+
+def nested_aliases(form):
+    return "a0: &a0 {x: 1}\n" + "".join(
+        f"a{n + 1}: &a{n + 1} {form(f'*a{n}')}\n" for n in range(30)
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("#" * (2**20 + 1), "over 1 MiB"),
+        ("a: &a [*a]", "refers to itself"),
+        (nested_aliases(lambda alias: f"[{f'{alias},' * 9}]"), "aliases expand"),
+        (nested_aliases(lambda alias: f"{{{f'<<: {alias}, ' * 9}}}"), "aliases expand"),
+        (f"a: &a {'x' * 10_000}\nb: [{'*a,' * 2000}]", "aliases expand"),
+    ],
+    ids=["size", "cycle", "lists", "merges", "text"],
+)
+def test_a_config_past_a_limit(saved, content, message):
+    with pytest.raises(ConfigError, match=message):
+        saved(content)
 
 
 def test_json_escapes_and_decomposed_accents(saved, tmp_path):
@@ -168,12 +184,46 @@ def test_url_lists(saved, tmp_path, content):
         (f"url,name\n{B},Caf\xe9\n".encode("cp1252"), "not UTF-8"),
         (b"PK\x03\x04", "save it as CSV"),
         (b"url\n", "empty"),
+        (f"Our list\nhtps://a.example/\n{B}\n".encode(), "urls.csv:2: 'htps://a.example/' is not"),
+        (f"name,url\nA,{A}\nB,{B}\n".encode(), "urls.csv:2: this row has more cells"),
     ],
 )
 def test_a_list_that_cannot_be_read_says_why(saved, tmp_path, content, message):
     (tmp_path / "urls.csv").write_bytes(content)
     with pytest.raises(ConfigError, match=message):
         list(starts(saved, "{file: urls.csv}"))
+
+
+def towns(saved, tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    entry = f"{{url: 'https://a.example/${{town}}', each: {{town: {{file: {name}}}}}}}"
+    return [seed.vars["town"] for seed in starts(saved, entry)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.txt", "Leeds\nYork\n", ["Leeds", "York"]),
+        ("a.txt", "TOWN\nLeeds\n", ["Leeds"]),
+        ("a.csv", "02134\n10001\n", ["02134", "10001"]),
+        ("a.csv", 'town\n"Salem, OR"\n', ["Salem, OR"]),
+    ],
+)
+def test_one_column_of_values(saved, tmp_path, name, content, expected):
+    assert towns(saved, tmp_path, name, content) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "City\nLeeds\nYork\n", "a.csv:1: is 'City' a header.*`column: City`.*'town'"),
+        ("a.txt", "ZIP code\n02134\n10001\n", "is 'ZIP code' a header"),
+        ("a.txt", "town\nSalem, OR\nSalem, MA\n", "a.txt:2: this row has more cells"),
+    ],
+)
+def test_a_column_that_could_be_read_two_ways_is_refused(saved, tmp_path, name, content, message):
+    with pytest.raises(ConfigError, match=message):
+        towns(saved, tmp_path, name, content)
 
 
 def test_a_huge_series_is_never_held(saved):

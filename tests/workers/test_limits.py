@@ -1,7 +1,15 @@
 """Input past a limit costs its own page only."""
 
+import gzip
+import random
+
+import httpx
+import pytest
+
+from pipeline.limits import BODY_BYTES, LINKS_PER_PAGE, TAGS
 from tests.support.crawling import DETAILS, LIST
-from tests.support.site import links
+from tests.support.site import Reply, links
+from workers.fetch.compression import decompress
 
 
 def test_a_long_url_deep_nesting_and_too_many_links(embedded, site):
@@ -14,3 +22,36 @@ def test_a_long_url_deep_nesting_and_too_many_links(embedded, site):
     assert "200,000 links" in got.problems["/crowded"]
     assert "nests more than" in got.problems["/deep"]
     assert "8,192 characters" in got.problems[long]
+
+
+def test_sitemaps(embedded, site):
+    site.update(
+        {
+            "/fine.xml": f"<urlset><url><loc><!-- new -->{site.url}/a</loc></url></urlset>",
+            "/fine.txt": f"{site.url}/b c\r\n{site.url}/d {site.url}/e",
+            "/long": f"{site.url}/a\n" * (LINKS_PER_PAGE + 1),
+            "/tags": f"<urlset>{'<a/>' * TAGS}</urlset>",
+            "/bomb": Reply(gzip.compress(bytes(BODY_BYTES // 8)) * 9),
+            "/members": Reply(gzip.compress(b"") * 1_000_000),
+        }
+    )
+    starts = [{"sitemap": site.url + path} for path in site]
+    site["*"] = lambda request: f"<h1>{request.target}</h1>"
+    got = embedded(DETAILS, site={"base_url": None, "start_urls": starts})
+    assert (got.status, got.names) == (3, ["/a", "/b%20c", "/d", "/e"])
+    assert got.problems == {
+        "/long": "the sitemap has more than 200,000 entries",
+        "/tags": "the sitemap has more than 4,000,000 tags",
+        "/bomb": "the page is larger than 64 MiB",
+        "/members": "the compressed reply has more than 10,000 parts",
+    }
+
+
+def test_gzip_members_may_end_anywhere():
+    noise = random.Random(1).randbytes(2**17)
+    for size in range(2**17 - 80, 2**17):  # so that the end moves across a piece's edge
+        first = gzip.compress(noise[:size], 1)
+        assert decompress(first, "gzip") == (noise[:size], True)
+        assert decompress(first + gzip.compress(b"!"), "gzip") == (noise[:size] + b"!", False)
+        with pytest.raises(httpx.DecodingError, match="cut short"):
+            decompress(first[:-1], "gzip")

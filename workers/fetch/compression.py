@@ -11,6 +11,8 @@ from pipeline.limits import BODY_BYTES
 ACCEPTED = "gzip, deflate"
 GZIP_MAGIC = b"\x1f\x8b"
 TOO_LARGE = f"the page is larger than {BODY_BYTES // 2**20} MiB"
+_MOST_MEMBERS = 10_000
+_PIECE_BYTES = 2**17  # each member copies what follows it, so it is not given the whole rest
 
 
 def decompress(packed: bytes, encoding: str) -> tuple[bytes, bool]:
@@ -29,18 +31,19 @@ def decompress(packed: bytes, encoding: str) -> tuple[bytes, bool]:
 
 
 def _inflate(packed: bytes, window: int) -> tuple[bytes, bool]:
-    parts, room = [], BODY_BYTES
-    for _ in range(10_000):  # one round for each member
+    parts, room, at = [], BODY_BYTES, 0
+    for member in range(_MOST_MEMBERS):
         stream = isal_zlib.decompressobj(window)
-        try:
-            parts.append(stream.decompress(packed, room + 1))
-        except isal_zlib.error:  # type: ignore[misc]  # its stub lacks the class
-            raise httpx.DecodingError("the compressed reply is damaged") from None
-        if (room := room - len(parts[-1])) < 0:
-            break
-        if not stream.eof:
-            raise httpx.DecodingError("the compressed reply was cut short")
-        packed = stream.unused_data
-        if not packed or not GZIP_MAGIC.startswith(packed[:2]):
-            return b"".join(parts), len(parts) == 1 and not packed
-    raise PageError(TOO_LARGE)
+        while not stream.eof:
+            if not (piece := packed[at : at + _PIECE_BYTES]):
+                raise httpx.DecodingError("the compressed reply was cut short")
+            try:
+                parts.append(stream.decompress(piece, room + 1))
+            except isal_zlib.error:  # type: ignore[misc]  # its stub lacks the class
+                raise httpx.DecodingError("the compressed reply is damaged") from None
+            if (room := room - len(parts[-1])) < 0:
+                raise PageError(TOO_LARGE)
+            at += len(piece) - len(stream.unused_data)
+        if at == len(packed) or not GZIP_MAGIC.startswith(packed[at : at + 2]):
+            return b"".join(parts), member == 0 and at == len(packed)
+    raise PageError(f"the compressed reply has more than {_MOST_MEMBERS:,} parts")
