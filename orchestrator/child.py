@@ -59,13 +59,16 @@ class Child:
                 pipe.close()
 
 
-def early(*, may_fork: bool) -> list[Child]:
+def early(*, may_fork: bool, will_fetch: bool) -> list[Child]:
     """Processes to start before the parent opens a database, which must never cross a fork."""
     if not (may_fork and sys.platform == "linux" and threading.active_count() == 1):
         return [Child()]  # it loads while its parent does
     gc.disable()  # loading makes many objects and no garbage
-    import workers.local  # noqa: F401
+    import workers.local
     from workers.loop import MOST_LOCAL_PROCESSES, cores
+
+    if will_fetch:
+        import workers.fetch.transport  # noqa: F401
 
     gc.freeze()
     gc.enable()

@@ -20,6 +20,7 @@ from workers.loop import MOST_LOCAL_PROCESSES, cores
 from workers.store import frontier, leases, progress, schema
 from workers.store.database import Database
 from workers.store.runs import Run
+from workers.store.shards import Shard
 
 _WINDOW = 64
 # The backlog at which another process repays the time that it takes to start.
@@ -81,8 +82,7 @@ class Embedded:
             child.pool = None
 
     def close(self) -> None:
-        while self._children:
-            self._children.pop().close()
+        self._dismiss()
         self.database.close()
         self._lock.release()
 
@@ -139,22 +139,24 @@ class Embedded:
         self.wind_down(run)
         with self.database.read() as connection:
             worth = 1 + progress.rows(connection, run.id, 100 * _ROWS_PER_SHARD) // _ROWS_PER_SHARD
-        cleaners = [child for child in self._children if child.is_alive][:worth]
+        helpers = [child for child in self._children if child.is_alive][:worth]
         # A finish that was cut short may have been sharded otherwise.
         with self.database.write() as connection:
             build_id = frontier.begin_finish(connection, run)
-        shards = [
-            (run.id, build_id, shard, max(1, len(cleaners)))
-            for shard in range(max(1, len(cleaners)))
-        ]
-        for child, shard in zip(cleaners, shards, strict=False):
-            child.tell(do="clean", database=self.database.location, arguments=shard)
-        for index, shard in enumerate(shards):
-            if index >= len(cleaners) or not cleaners[index].answer():
-                finish.clean(self.database, *shard)
+        count = max(1, len(helpers))
+        about = {"database": self.database.location, "run": run.id, "build": build_id}
+        for name, step in finish.SHARDED.items():
+            for index, child in enumerate(helpers):
+                child.tell(do=name, shard=(index, count), **about)
+            for index in range(count):
+                if not helpers or not helpers[index].answer():
+                    step(self.database, run.id, build_id, Shard(index, count))
+        self._dismiss()
+        finish.conclude(self.database, run.id, build_id)
+
+    def _dismiss(self) -> None:
         while self._children:
             self._children.pop().close()
-        finish.merge(self.database, run.id, build_id)
 
 
 def is_running(folder: Folder) -> bool:

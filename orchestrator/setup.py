@@ -25,9 +25,10 @@ def conductor(
     cluster: bool | None,
     browsing: Browsing | None = None,
     owns_process: bool = False,
+    will_fetch: bool = True,
 ) -> Iterator[Conductor]:
     urls = cluster_urls(cluster)
-    spare = [] if urls else child.early(may_fork=owns_process)
+    spare = [] if urls else child.early(may_fork=owns_process, will_fetch=will_fetch)
     from orchestrator.conduct import Conductor
     from workers.folder import Folder
 

@@ -72,7 +72,7 @@ class Crawler:
         self._suspect: int | None = None  # a page that must be the only one in this process
         self._urgent = asyncio.Event()
         self._stopping = False
-        self._round_at = time.monotonic()
+        self._round_at = self._worked_at = time.monotonic()
 
     @property
     def is_idle(self) -> bool:
@@ -123,10 +123,12 @@ class Crawler:
     async def _rest(self) -> None:
         hosts = self._hosts.values()
         alone = bool(hosts) and all(host.pacer.is_spaced and host.permits for host in hosts)
+        idle_for = time.monotonic() - self._worked_at
         asleep = not hosts and time.monotonic() > self.claim_until
         seconds = _CALM_SECONDS if alone or asleep else _BUSY_SECONDS
         if not asleep and (not hosts or any(h.waiting and not h.permits for h in hosts)):
-            seconds /= 2  # work or permits may come from another worker at any moment
+            # Work or permits may come from another worker at any moment, most likely soon.
+            seconds = min(seconds / 2, _SOONEST + idle_for / 4)
         await asyncio.sleep(_SOONEST)
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds - _SOONEST):
@@ -203,7 +205,7 @@ class Crawler:
         self._report(outcome)
         if outcome.hold:
             host.pacer.hold(outcome.hold)
-        host.finish(job)
+        has_fed = host.finish(job)
         # Many slow pages in one turn of the loop must not outlast the leases.
         if time.monotonic() > self._round_at + _OVERDUE_SECONDS:
             with suppress(DatabaseError):  # the loop meets it next
@@ -212,7 +214,8 @@ class Crawler:
         brings_work = outcome.state == "pending" or (
             outcome.extraction and outcome.extraction.links
         )
-        if outcome.hold or (not host.waiting and (brings_work or len(host.running) < host.permits)):
+        runs_dry = not host.waiting and (brings_work or len(host.running) < host.permits)
+        if outcome.hold or has_fed or runs_dry:
             self.wake()
 
     def _report(self, outcome: Outcome) -> None:
@@ -242,7 +245,7 @@ class Crawler:
             committed = commits.commit(
                 connection, Batch(self._outcomes, sent), self.contexts, self.listener.unseen
             )
-        self._outcomes = []
+        self._outcomes, self._worked_at = [], time.monotonic()
         for run_id in {outcome.job.run_id for outcome in committed.outcomes}:
             self.contexts[run_id].session.jar.changed.clear()
         self.listener.committed(committed)

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import redis
-from celery import Celery, chord
+from celery import Celery, chain, group
 from kombu.exceptions import KombuError
 
 from workers.log import log
 from workers.store.admission import NewPage
 
-CRAWL, CLEAN, EXPORT = "tiercrawl.crawl_pages", "tiercrawl.clean_rows", "tiercrawl.merge_and_export"
+CRAWL, EXPORT = "tiercrawl.crawl_pages", "tiercrawl.report_and_export"
+CLEAN, MERGE = "tiercrawl.clean_rows", "tiercrawl.merge_records"
 POST = "post"
 _DEPTHS = 8  # deeper levels share the last queue
 _TIMEOUT = 3.0
@@ -107,12 +108,13 @@ class Dispatch:
         """With no shards, only the last step is issued."""
         about = {"site": site, "run": run_id, "build": build_id}
         last = self.app.signature(EXPORT, kwargs=about | {"is_reissue": not shards}, immutable=True)
-        cleaning = [
-            self.app.signature(CLEAN, kwargs=about | {"shard": shard, "shards": shards})
-            for shard in range(shards)
+        parts = [about | {"shard": shard, "shards": shards} for shard in range(shards)]
+        steps = [
+            group([self.app.signature(name, kwargs=part, immutable=True) for part in parts])
+            for name in (CLEAN, MERGE)
         ]
-        with self._optional():
-            (chord(cleaning, last, app=self.app) if cleaning else last).apply_async()
+        with self._optional():  # Celery makes a chord of each group and what follows it
+            (chain(*steps, last) if shards else last).apply_async()
 
     def has_post_backlog(self) -> bool:
         """Also true if that cannot be told, since nothing could be issued then."""

@@ -1,4 +1,4 @@
-"""After the crawl: clean the rows in shards, then merge, compare and report.
+"""After the crawl: clean the rows in shards, merge them in shards, then compare and report.
 
 Each step can be run twice, also at once. One whose build has been replaced does nothing.
 """
@@ -25,24 +25,25 @@ from pipeline.config.models import Config
 from pipeline.dedup import ids
 from pipeline.dedup.changes import Comparison
 from pipeline.dedup.identity import Rule
-from pipeline.dedup.merge import Candidate, Merged, merge_block
+from pipeline.dedup.merge import Candidate, merge_block
 from pipeline.extract.page import Row
-from pipeline.values import as_text
 from workers import VERSION
 from workers.store import builds, bulk, crawled, frontier, runs
 from workers.store.builds import Earlier, Superseded, Writer
 from workers.store.database import Database, now
 from workers.store.runs import Run
+from workers.store.shards import WHOLE, Shard
 
 
-def clean(database: Database, run_id: int, build_id: int, shard: int, shards: int) -> int:
+def clean(database: Database, run_id: int, build_id: int, shard: Shard) -> int:
     """Turns one shard's rows into records that have yet to be merged, and returns their number."""
-    writer, made = Writer(database, build_id), 0
+    writer, made = Writer(database, build_id, shard), 0
     with database.read() as connection, suppress(Superseded):
-        config = runs.config_of(connection, runs.get(connection, run_id))
+        run = runs.get(connection, run_id)
+        config = runs.config_of(connection, run)
         lineage, rule = crawled.lineage(connection, run_id, config), Rule(config)
         maker = RecordMaker(config, lineage.places)
-        for page in crawled.yields(connection, run_id, config, shard, shards):
+        for page in crawled.yields(connection, run_id, config, shard):
             if page.edges:
                 paths = lineage.leaf_paths(page.origin.key, page.label, page.edges)
             else:
@@ -52,16 +53,47 @@ def clean(database: Database, run_id: int, build_id: int, shard: int, shards: in
                 if record := maker.make(page.origin, steadied, paths):
                     writer.candidate(page.id, row.position, Candidate.of(rule, record))
                     made += 1
-        writer.finding("tally", b"", maker.tally, number=shard)
+        writer.finding("tally", b"", maker.tally)
+        if earlier := next(builds.earlier(connection, run), None):
+            for known in builds.ids_by_key(connection, earlier.build_id, shard):
+                writer.identity(*known)
         writer.flush()
     return made
 
 
-def merge(database: Database, run_id: int, build_id: int) -> None:
-    """Needs every shard to be clean. Ends with the build's report stored."""
+def merge(database: Database, run_id: int, build_id: int, shard: Shard) -> int:
+    """Needs every shard to be clean. Gives one shard's records their ids, and counts them."""
+    writer, totals = Writer(database, build_id, shard), report.Totals()
+    with database.read() as connection, suppress(Superseded):
+        run = runs.get(connection, run_id)
+        config = runs.config_of(connection, run)
+        rule, table = Rule(config), Table(config)
+        has_past = next(builds.earlier(connection, run), None) is not None
+        blocks = builds.blocks(connection, build_id, shard)
+        for batch in bulk.batches(one for block in blocks for one in merge_block(rule, block)):
+            keyed = [(merged, ids.keys(merged)) for merged in batch]
+            asked = (key for _, keys in keyed for key in keys)
+            known = builds.ids_for(connection, build_id, asked) if has_past else {}
+            for merged, keys in keyed:
+                writer.record(merged.record, ids.assign(merged, keys, known, run_id), keys)
+                for line in merged.lines():
+                    writer.finding("duplicates", bytes.fromhex(merged.record.order), line)
+            filled = Counter(name for merged in batch for name in table.found(merged.record))
+            totals.add(report.Totals(sum(one.members for one in batch), len(batch), filled))
+        writer.finding("totals", b"", totals)
+        writer.flush()
+    return totals.records
+
+
+# Each takes all shards through it before the next begins.
+SHARDED = {"clean": clean, "merge": merge}
+
+
+def conclude(database: Database, run_id: int, build_id: int) -> None:
+    """Needs every shard to be merged. Ends with the build's report stored."""
     with database.read() as connection, suppress(Superseded):
         if builds.is_open(connection, build_id):
-            _Merger(database, connection, runs.get(connection, run_id), build_id).run()
+            _Reporter(database, connection, runs.get(connection, run_id), build_id).run()
 
 
 def complete(database: Database, run_id: int, build_id: int) -> None:
@@ -77,15 +109,16 @@ def interim(database: Database, run_id: int) -> Iterator[int]:
     with database.write() as connection:
         build_id = frontier.new_build(connection, run_id)
     try:
-        clean(database, run_id, build_id, 0, 1)
-        merge(database, run_id, build_id)
+        for step in SHARDED.values():
+            step(database, run_id, build_id, WHOLE)
+        conclude(database, run_id, build_id)
         yield build_id
     finally:
         with database.write() as connection:
             builds.drop(connection, build_id)
 
 
-class _Merger:
+class _Reporter:
     def __init__(self, database: Database, connection: Connection, run: Run, build_id: int) -> None:
         self.database, self.connection, self.of, self.build_id = database, connection, run, build_id
         self.config: Config = runs.config_of(connection, run)
@@ -98,7 +131,9 @@ class _Merger:
     def run(self) -> None:
         connection, run, config = self.connection, self.of, self.config
         history = list(builds.earlier(connection, run))
-        self._write_records(history[0] if history else None)
+        self._settle_rivals()
+        for stored in builds.findings_of(connection, self.build_id, "totals"):
+            self.totals.add(report.Totals(**stored))
         lineage = crawled.lineage(connection, run.id, config)
         tally = Tally()
         for stored in builds.findings_of(connection, self.build_id, "tally"):
@@ -117,52 +152,8 @@ class _Merger:
         with self.database.write() as writing:
             builds.close(writing, self.build_id, result)
 
-    def _merged(self) -> Iterator[Merged]:
-        rule = Rule(self.config)
-        for _, group in groupby(
-            builds.candidates_by_block(self.connection, self.build_id), itemgetter(0)
-        ):
-            yield from merge_block(rule, [candidate for _, candidate in group])
-
-    def _write_records(self, earlier: Earlier | None) -> None:
-        writer, totals = self.writer, self.totals
-        if earlier:
-            for own, keys, _ in builds.by_id(self.connection, earlier.build_id):
-                for key in keys:
-                    writer.identity(key, own)
-            writer.flush()
-        for batch in bulk.batches(self._merged()):
-            keyed = [(merged, ids.keys(merged)) for merged in batch]
-            known = {}
-            if earlier:
-                with self.database.read() as fresh:
-                    known = builds.ids_for(
-                        fresh, self.build_id, (k for _, keys in keyed for k in keys)
-                    )
-            for merged, keys in keyed:
-                own = ids.assign(merged, keys, known, self.of.id)
-                writer.record(merged.record, own, keys)
-                totals.rows += merged.members
-                totals.records += 1
-                totals.filled.update(self.table.found(merged.record).keys())
-                self._write_notes(merged)
-        writer.flush()
-        self._settle_rivals()
-
-    def _write_notes(self, merged: Merged) -> None:
-        for note in merged.notes:
-            line = {
-                "action": note.action,
-                "reason": note.reason,
-                "source_url": merged.record.sources[0],
-                "other_url": note.other_url,
-                "dropped": "; ".join(f"{name}={as_text(v)}" for name, v in note.dropped.items()),
-            }
-            self.writer.finding("duplicates", bytes.fromhex(merged.record.order), line)
-
     def _settle_rivals(self) -> None:
-        with self.database.read() as fresh:
-            rivals = builds.rivals(fresh, self.build_id)
+        rivals = builds.rivals(self.connection, self.build_id)
         losers = [
             (ids.derived(f"{rival.record_id} {rival.keys} {rival.place.hex()}"), rival.number)
             for _, group in groupby(rivals, itemgetter(0))

@@ -23,6 +23,7 @@ class Host:
         self.running: dict[int, asyncio.Task[None]] = {}  # by page
         self.permits = 0
         self._start = start
+        self._feeders: set[int] = set()
         self._finished = 0.0
         self._valid_until = 0.0
         self._unsent: int | None = None  # the page that has started and awaits its turn
@@ -34,6 +35,7 @@ class Host:
 
     def renew(self, grant: Grant, claimed_at: float) -> None:
         self.permits, self.pacer.pace = grant.permits, grant.pace
+        self._feeders = grant.feeders or self._feeders
         if not self.running:  # else this worker's own clock knows better
             self.pacer.last_sent = max(self.pacer.last_sent, grant.last_sent)
         self.pacer.hold(grant.hold)
@@ -58,12 +60,16 @@ class Host:
                 self.pacer.last_sent = time.monotonic()
             self._start(self, job)
 
-    def finish(self, job: Job) -> None:
+    def finish(self, job: Job) -> bool:
+        """Returns whether this was the last of the pages whose links are needed at once."""
         del self.running[job.id]
         self._finished += 1
         if self._unsent == job.id:
             self._unsent = None
         self.pump()
+        is_feeder = job.id in self._feeders
+        self._feeders.discard(job.id)
+        return is_feeder and not self._feeders
 
     def abandon(self) -> None:
         self.waiting.clear()

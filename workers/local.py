@@ -20,6 +20,7 @@ from workers.crawl import Crawler, Listener
 from workers.log import log
 from workers.loop import new_loop
 from workers.store.database import Database
+from workers.store.shards import Shard
 
 Order = dict[str, Any]
 
@@ -40,7 +41,8 @@ def main(orders_in: int = 0, answers_out: int = 1) -> None:
             if order["do"] == "crawl":
                 loop.run_until_complete(_crawl(database, order, orders))
             else:
-                finish.clean(database, *order["arguments"])
+                shard = Shard(*order["shard"])
+                finish.SHARDED[order["do"]](database, order["run"], order["build"], shard)
         except TiercrawlError as error:
             answers.write(json.dumps({"error": str(error)}) + "\n")
             os._exit(1)

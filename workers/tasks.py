@@ -16,12 +16,13 @@ from pathvalidate import sanitize_filename
 from pipeline.errors import TiercrawlError
 from workers import deliver, finish, heartbeat, reconcile, settings, shift
 from workers.actions.perform import Performer
-from workers.dispatch import CLEAN, CRAWL, EXPORT, Dispatch, make_app
+from workers.dispatch import CLEAN, CRAWL, EXPORT, MERGE, Dispatch, make_app
 from workers.folder import Folder
 from workers.log import log
 from workers.loop import collect_rarely
 from workers.store import builds, runs, schema
 from workers.store.database import Database, DatabaseError
+from workers.store.shards import Shard
 
 # `python -m workers` sets these in the environment, which pool processes have without a fork too.
 POOL, NODE = "TIERCRAWL_POOL", "TIERCRAWL_NODE"
@@ -58,14 +59,20 @@ def crawl_pages(site: str, depth: int, run: int, pool: str) -> str:
 @app.task(name=CLEAN)
 def clean_rows(site: str, run: int, build: int, shard: int, shards: int) -> str:
     with _at_work_on(run, build):
-        return f"{finish.clean(_database(), run, build, shard, shards)} rows"
+        return f"{finish.clean(_database(), run, build, Shard(shard, shards))} rows"
+
+
+@app.task(name=MERGE)
+def merge_records(site: str, run: int, build: int, shard: int, shards: int) -> str:
+    with _at_work_on(run, build):
+        return f"{finish.merge(_database(), run, build, Shard(shard, shards))} records"
 
 
 @app.task(name=EXPORT, ignore_result=True)
-def merge_and_export(site: str, run: int, build: int, is_reissue: bool = False) -> str:
+def report_and_export(site: str, run: int, build: int, is_reissue: bool = False) -> str:
     database = _database()
     with _at_work_on(run, build):
-        finish.merge(database, run, build)
+        finish.conclude(database, run, build)
         with database.read() as connection:
             if (report := builds.report_of(connection, build)) is None:
                 return "replaced by a later build"

@@ -16,8 +16,8 @@ from workers import outcomes, replay
 from workers.context import Context
 from workers.fetch import policy
 from workers.fetch.client import Client
+from workers.fetch.errors import PrivateAddress
 from workers.fetch.pacer import Pacer
-from workers.fetch.transport import PrivateAddress
 from workers.jobs import Job, Outcome
 from workers.store.bodies import Body
 

@@ -60,10 +60,12 @@ def reextract(config: Config, options: Options) -> int:
 
         return reextract
 
-    return _conduct(config, options, choice)
+    return _conduct(config, options, choice, will_fetch=False)
 
 
-def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> int:
+def _conduct(
+    config: Config, options: Options, choice: Callable[[], Choice], *, will_fetch: bool = True
+) -> int:
     if options.headed and options.cluster:
         raise TiercrawlError(
             "--headed shows a browser on this machine, so it cannot go with --cluster"
@@ -76,7 +78,12 @@ def _conduct(config: Config, options: Options, choice: Callable[[], Choice]) -> 
     with (
         closing(Terminal()) as terminal,
         setup.conductor(
-            config, terminal, cluster=cluster, browsing=Browsing(options.headed), owns_process=True
+            config,
+            terminal,
+            cluster=cluster,
+            browsing=Browsing(options.headed),
+            owns_process=True,
+            will_fetch=will_fetch,
         ) as conductor,
     ):
         run = conductor.launch(choice(), is_attended=not options.detach)

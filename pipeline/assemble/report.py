@@ -26,6 +26,11 @@ class Totals(Struct):
     records: int = 0
     filled: Counter[str] = field(default_factory=Counter)
 
+    def add(self, other: Totals) -> None:
+        self.rows += other.rows
+        self.records += other.records
+        self.filled.update(other.filled)
+
 
 class Report(Struct):
     complete: bool

@@ -13,8 +13,6 @@ from pipeline.values import Values, as_text
 
 
 class Note(Struct, frozen=True):
-    """One line of duplicates.csv."""
-
     action: str  # "merged" or "kept apart"
     reason: str
     other_url: str
@@ -26,6 +24,19 @@ class Merged(Struct):
     key: str | None  # what makes it one business, if the rule could tell
     members: int
     notes: list[Note]
+
+    def lines(self) -> list[dict[str, str]]:
+        """Its lines of duplicates.csv."""
+        return [
+            {
+                "action": note.action,
+                "reason": note.reason,
+                "source_url": self.record.sources[0],
+                "other_url": note.other_url,
+                "dropped": "; ".join(f"{name}={as_text(v)}" for name, v in note.dropped.items()),
+            }
+            for note in self.notes
+        ]
 
 
 class _Cluster(Struct):

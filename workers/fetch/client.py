@@ -16,7 +16,6 @@ from pipeline.urls import Target
 from workers.fetch import compression
 from workers.fetch.pacer import Pacer
 from workers.fetch.session import Session
-from workers.fetch.transport import Transport
 from workers.store.bodies import Body
 
 _PRINTABLE = bytes(range(0x20, 0x7F))
@@ -39,10 +38,11 @@ class Reply(Struct, frozen=True):
 
 class Client:
     def __init__(self) -> None:
-        self._transport = Transport()
+        self._transport: httpx.AsyncBaseTransport | None = None
 
     async def close(self) -> None:
-        await self._transport.aclose()
+        if self._transport is not None:
+            await self._transport.aclose()
 
     async def open(
         self, session: Session, target: Target, pacer: Pacer, headers: dict[str, str] | None = None
@@ -57,6 +57,10 @@ class Client:
             request = session.request(target, headers)
         except (httpx.InvalidURL, UnicodeError):
             raise PageError("the URL is not valid") from None
+        if self._transport is None:  # aiohttp is slow to load, and `reextract` never needs it
+            from workers.fetch.transport import Transport
+
+            self._transport = Transport()
         number, patience = session.number, session.timeouts.connect + session.timeouts.read
         try:
             async with asyncio.timeout(patience) as deadline:

@@ -18,12 +18,9 @@ from aiohttp.http_exceptions import HttpProcessingError
 from yarl import URL
 
 from workers.fetch import addresses
+from workers.fetch.errors import PrivateAddress
 
 _FAILURES = (aiohttp.ClientError, HttpProcessingError, ConnectionError)
-
-
-class PrivateAddress(httpx.ConnectError):
-    pass
 
 
 class Transport(httpx.AsyncBaseTransport):

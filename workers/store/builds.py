@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -18,6 +20,7 @@ from pipeline.urls import digest
 from workers.store import bulk
 from workers.store.database import Database, dumps, loads, now
 from workers.store.runs import Run
+from workers.store.shards import WHOLE, Shard
 from workers.store.tables import builds, candidates, findings, identities, records, runs
 
 RECORD_COLUMNS = "build_id number place record_id born claim is_absent keys data"
@@ -89,8 +92,8 @@ class Superseded(Exception):
 class Writer:
     """Writes a build's rows in batches, and only while the build is open."""
 
-    def __init__(self, database: Database, build_id: int) -> None:
-        self._database, self.build_id = database, build_id
+    def __init__(self, database: Database, build_id: int, shard: Shard = WHOLE) -> None:
+        self._database, self.build_id, self._shard = database, build_id, shard
         self._waiting: dict[tuple[Any, str], list[tuple[Any, ...]]] = {}
         self._count = 0
         self._numbers: dict[str, int] = {}
@@ -102,14 +105,15 @@ class Writer:
         self._add(candidates, "build_id page_id position block place data", row)
 
     def record(self, record: Record, own: Id, keys: list[str], *, is_absent: bool = False) -> None:
-        head = (self._next("record"), bytes.fromhex(record.order), own.value, own.born, own.claim)
+        number = self._next("record") * (-1 if is_absent else 1)  # those are added later
+        head = (number, bytes.fromhex(record.order), own.value, own.born, own.claim)
         self._add(records, RECORD_COLUMNS, (*head, is_absent, " ".join(keys), dumps(record)))
 
-    def identity(self, key: str, own: Id) -> None:
-        self._add(identities, "build_id key record_id born", (key, own.value, own.born))
+    def identity(self, key: str, record_id: str, born: int) -> None:
+        self._add(identities, "build_id key record_id born", (key, record_id, born))
 
-    def finding(self, kind: str, place: bytes, data: Any, number: int | None = None) -> None:
-        row = (kind, self._next(kind) if number is None else number, place, dumps(data))
+    def finding(self, kind: str, place: bytes, data: Any) -> None:
+        row = (kind, self._next(kind), place, dumps(data))
         self._add(findings, "build_id kind number place data", row)
 
     def flush(self) -> None:
@@ -123,8 +127,10 @@ class Writer:
         self._waiting, self._count = {}, 0
 
     def _next(self, kind: str) -> int:
-        self._numbers[kind] = self._numbers.get(kind, 0) + 1
-        return self._numbers[kind]
+        """Numbers that no other shard uses."""
+        number = self._numbers.get(kind, self._shard.index + 1)
+        self._numbers[kind] = number + self._shard.count
+        return number
 
     def _add(self, table: Any, columns: str, row: tuple[Any, ...]) -> None:
         self._waiting.setdefault((table, columns), []).append((self.build_id, *row))
@@ -133,12 +139,12 @@ class Writer:
             self.flush()
 
 
-def candidates_by_block(connection: Connection, build_id: int) -> Iterator[tuple[bytes, Candidate]]:
+def blocks(connection: Connection, build_id: int, shard: Shard) -> Iterator[list[Candidate]]:
+    """The shard's candidates, in the groups within which duplicates lie."""
     query = select(candidates.c.block, candidates.c.data).filter_by(build_id=build_id)
-    for block, data in bulk.stream(
-        connection, query.order_by(candidates.c.block, candidates.c.place)
-    ):
-        yield block, _load_candidate(data)
+    ordered = query.where(shard.holds(candidates.c.block)).order_by(candidates.c.block)
+    for _, group in groupby(bulk.stream(connection, ordered), itemgetter(0)):
+        yield [_load_candidate(data) for _, data in group]
 
 
 def findings_of(connection: Connection, build_id: int, kind: str) -> Iterator[Any]:
@@ -174,7 +180,7 @@ def set_action_problems(
 def size(connection: Connection, build_id: int, count: int) -> float:
     """About how many bytes the build's `count` records take, going by the first few."""
     first = select(func.avg(func.length(records.c.data))).filter_by(build_id=build_id)
-    return count * float(connection.scalar(first.where(records.c.number <= 200)) or 0)
+    return count * float(connection.scalar(first.where(records.c.number.between(1, 200))) or 0)
 
 
 def delivered(connection: Connection, build_id: int, every: int) -> Iterator[tuple[str, Record]]:
@@ -197,12 +203,24 @@ def by_id(
         yield Id(record_id, born), keys.split(), data
 
 
+def ids_by_key(
+    connection: Connection, build_id: int, shard: Shard
+) -> Iterator[tuple[str, str, int]]:
+    """The shard's keys, each with an id and the run that gave it. Lower ids come first."""
+    query = select(*records.c["record_id", "born", "keys"]).filter_by(build_id=build_id)
+    for record_id, born, keys in bulk.stream(connection, query.order_by(records.c.record_id)):
+        for key in keys.split():
+            if int(key[-2:], 16) % shard.count == shard.index:
+                yield key, record_id, born
+
+
 def ids_for(connection: Connection, build_id: int, keys: Iterable[str]) -> dict[str, Id]:
-    query = select(*identities.c["key", "record_id", "born"]).filter_by(build_id=build_id)
     return {
         key: Id(record_id, born)
         for batch in bulk.batches(keys)
-        for key, record_id, born in connection.execute(query.where(identities.c.key.in_(batch)))
+        for key, record_id, born in bulk.find(
+            connection, identities, "key record_id born", ("build_id", build_id), ("key", batch)
+        )
     }
 
 

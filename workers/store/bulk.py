@@ -78,6 +78,23 @@ def update(connection: Connection, table: Table, columns: str, where: str, rows:
     connection.exec_driver_sql(statement, _arrays(rows))
 
 
+def find(
+    connection: Connection,
+    table: Table,
+    columns: str,
+    equal: tuple[str, Any],
+    among: tuple[str, Sequence[Any]],
+) -> Sequence[Any]:
+    """The rows in which one column has a value, and another one of up to BATCH values."""
+    head = f'SELECT {_quoted(columns.split())} FROM "{table.name}" WHERE "{equal[0]}" ='
+    if connection.dialect.name == "sqlite":
+        marks = ", ".join("?" * len(among[1]))
+        statement, given = f'{head} ? AND "{among[0]}" IN ({marks})', (equal[1], *among[1])
+    else:
+        statement, given = f'{head} %s AND "{among[0]}" = ANY(%s)', (equal[1], list(among[1]))
+    return connection.exec_driver_sql(statement, given).all()
+
+
 def stream(
     connection: Connection, query: Select[*tuple[Any, ...]], size: int = BATCH
 ) -> Iterator[Any]:

@@ -56,6 +56,7 @@ class Grant(Struct):
     hold: float
     jobs: list[Job]
     permits: int = 0
+    feeders: set[int] = set()  # the jobs that were taken because their lane runs low
 
 
 class Claim(Struct):
@@ -282,6 +283,7 @@ class _Claimer:
                 jobs = self._take(
                     lane, grant.lease_id, last, min(most, share), leases.SUSPECT_AFTER
                 )
+                grant.feeders.update(job.id for job in jobs)
             jobs += self._take(
                 lane, grant.lease_id, limits[lane.id], most - len(jobs), leases.SUSPECT_AFTER
             )

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Integer, Select, cast, func, select, true
+from sqlalchemy import Connection, Integer, Select, cast, func, select
 
 from pipeline.assemble.crawled import FILE, SITEMAP, Crawled, Edge, leaf_level
 from pipeline.assemble.lineage import Lineage
@@ -19,6 +19,7 @@ from pipeline.config.models import Config
 from pipeline.extract.page import Kind, Notes, Row
 from workers.store import bulk
 from workers.store.database import loads
+from workers.store.shards import Shard
 from workers.store.tables import lanes, links, pages, rows
 
 _KEY = func.coalesce(pages.c.final_key, pages.c.key)
@@ -70,11 +71,9 @@ def lineage(connection: Connection, run_id: int, config: Config) -> Lineage:
     return Lineage(config, found, (_edge(*row) for row in bulk.stream(connection, edges)))
 
 
-def yields(
-    connection: Connection, run_id: int, config: Config, shard: int, shards: int
-) -> Iterator[Yield]:
+def yields(connection: Connection, run_id: int, config: Config, shard: Shard) -> Iterator[Yield]:
     """The shard's pages. Those that a redirect makes one come once, with the links to them all."""
-    in_shard = _in_shard(shard, shards)
+    in_shard = shard.holds(_KEY)
     leaf = leaf_level(config)
     own = (
         select(pages.c.level, _KEY, pages.c.id, _URL, pages.c.fetched_at, pages.c.notes)
@@ -100,13 +99,6 @@ def yields(
         own_rows = [Row(row[6], loads(row[7])) for row in found if row[2] == page_id]
         label = Notes.load(notes).label if notes and level == leaf else None
         yield Yield(page_id, Origin(level, key, url, fetched_at or 0), own_rows, label, edges)
-
-
-def _in_shard(shard: int, shards: int) -> ColumnElement[bool]:
-    low, high = (256 * edge // shards for edge in (shard, shard + 1))
-    return (bytes([low]) <= _KEY if low else true()) & (
-        bytes([high]) > _KEY if high < 256 else true()
-    )
 
 
 def counts(connection: Connection, run_id: int) -> dict[int, Pages]:

@@ -67,6 +67,9 @@ def end_replay(connection: Connection, run: Run, config: Config) -> bool:
     )
     connection.execute(delete(hosts).where(hosts.c.name.in_({lane.host for lane in own})))
     runs.revise(connection, runs.get(connection, run.id), config, is_trial=run.is_trial)
+    lacking = select(pages.c.id).filter_by(run_id=run.id, state="parked")
+    if not connection.scalar(select(lacking.exists())):
+        return False
     parked = update(pages).filter_by(run_id=run.id, state="parked")
     # Numbered pages are asked for ahead, and the earlier run may have asked for fewer.
     beyond = crawled.lineage(connection, run.id, config).past_end.values()
