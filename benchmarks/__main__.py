@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import argparse
 import asyncio
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from pathlib import Path
 
 from benchmarks import contenders, nginx
 from benchmarks.contenders import ours, peer
@@ -34,12 +32,11 @@ def slow_site(size: int, latency: float) -> Iterator[tuple[Served, Site]]:
 
 
 def static(options: argparse.Namespace) -> None:
-    with nginx.serving(options.size) as site, tempfile.TemporaryDirectory() as folder:
-        ours(site, folder=Path(folder))
+    with nginx.serving(options.size) as site:
         results = in_turn(
             options,
             partial(ours, site),
-            partial(ours, site, "Tiercrawl reextract", action="reextract", folder=Path(folder)),
+            partial(contenders.reextract, site),
             partial(peer, site, "Scrapy", "run_scrapy.py", "plain"),
             partial(peer, site, "Crawlee, in memory", "run_crawlee.py"),
             partial(peer, site, "Scrapling", "run_scrapling.py"),

@@ -62,6 +62,16 @@ def ours(
     return result
 
 
+def reextract(site: Served) -> Measured:
+    """Adds the last field to a crawl that was made without it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        config = directory_config(site.origin, "static", name=folder.name)
+        config["levels"][-1]["fields"].pop()
+        measure.run("The first crawl", site.pages, [command("start", config, folder)])
+        return ours(site, "Tiercrawl reextract", action="reextract", folder=folder)
+
+
 def peer(site: Served, name: str, script: str, mode: str = "", edition: str = "static") -> Measured:
     with tempfile.TemporaryDirectory() as folder, closing(Redis()) as redis:
         outputs = [Path(folder, f"{n}.csv") for n in range(cores() if mode == "redis" else 1)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from filelock import FileLock, Timeout
 from msgspec.structs import asdict
@@ -40,6 +41,7 @@ class Embedded:
         self._lock = FileLock(folder.private / "run.lock")
         self._deaths: list[float] = []
         self._staffed_at = 0.0
+        self._background = ThreadPoolExecutor(1)
         self.database = Database(folder.database)
 
     def begin(self, config: Config) -> None:
@@ -83,6 +85,7 @@ class Embedded:
 
     def close(self) -> None:
         self._dismiss()
+        self._background.shutdown()
         self.database.close()
         self._lock.release()
 
@@ -153,10 +156,11 @@ class Embedded:
                     step(self.database, run.id, build_id, Shard(index, count))
         self._dismiss()
         finish.conclude(self.database, run.id, build_id)
+        self._background.submit(self.database.checkpoint)  # or closing would wait for the disk
 
     def _dismiss(self) -> None:
         while self._children:
-            self._children.pop().close()
+            self._background.submit(self._children.pop().close)
 
 
 def is_running(folder: Folder) -> bool:

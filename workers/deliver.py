@@ -42,11 +42,11 @@ def open_build(connection: Connection, run_id: int, build_id: int) -> tuple[Data
             yield table.deliver(record, record_id), record.places
 
     def entries(every: int) -> Iterator[tuple[Delivered, list[Place]]]:
-        if every > 1 or not is_small:
+        if not is_small:
             return streamed(every)
         if not kept:
             kept.extend(streamed(1))
-        return iter(kept)
+        return iter(kept[::every])
 
     # Each format makes a pass of its own, which a small dataset can share.
     kept: list[tuple[Delivered, list[Place]]] = []

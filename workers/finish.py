@@ -16,9 +16,10 @@ from operator import itemgetter
 from sqlalchemy import Connection
 
 from pipeline.assemble import report, verdict
+from pipeline.assemble.cleaning import Tally
 from pipeline.assemble.crawled import FILE, Cause, level_name
 from pipeline.assemble.lineage import Lineage, short
-from pipeline.assemble.records import RecordMaker, Tally
+from pipeline.assemble.records import RecordMaker
 from pipeline.assemble.table import Table
 from pipeline.assemble.verdict import Pages, Problem, Shortfall
 from pipeline.config.models import Config

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -44,8 +45,12 @@ class Places:
         self.columns = [column for column in COLUMNS if column in self._rules]
         self.fields = {name: column for column, rule in by_field.items() for name in rule.fields}
         self.levels = {level for rule in self._rules.values() for level in rule.levels}
+        self._of_labels = lru_cache(maxsize=4096)(lambda *labels: self._of({}, dict(labels)))
 
     def of(self, values: Values, labels: Labels) -> list[Place]:
+        return self._of(values, labels) if self.fields else self._of_labels(*labels.items())
+
+    def _of(self, values: Values, labels: Labels) -> list[Place]:
         found: dict[str, list[str]] = {}
         for column, rule in self._rules.items():
             if rule.fields:

@@ -9,9 +9,9 @@ from msgspec import Struct, field
 from msgspec.structs import asdict
 
 from pipeline.assemble import verdict
+from pipeline.assemble.cleaning import Tally
 from pipeline.assemble.crawled import Cause, level_name
 from pipeline.assemble.lineage import Lineage
-from pipeline.assemble.records import Tally
 from pipeline.assemble.table import Table
 from pipeline.assemble.verdict import Pages, Shortfall, count
 from pipeline.config.models import Config

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import TypeAlias
 
 from pipeline.assemble.places import COLUMNS, Places
@@ -21,6 +22,9 @@ class Table:
         self.columns = [*self.data_columns, *RESERVED]
         self.kinds = {name: field.kind for name, field in config.fields.items()}
         self.place_columns = {name: name for name in self.groups} | places.fields
+        self._place_readers = [
+            (name, itemgetter(COLUMNS.index(column))) for name, column in self.place_columns.items()
+        ]
         self.lists = {n for n, f in config.fields.items() if f.multiple} - self.place_columns.keys()
         self._defaults = {
             name: [value] if name in self.lists and not isinstance(value, list) else value
@@ -30,10 +34,9 @@ class Table:
     def found(self, record: Record) -> dict[str, Value]:
         """The values that came from the site, with every region and category."""
         values = dict(record.values)
-        for name, column in self.place_columns.items():
-            at = COLUMNS.index(column)
-            if texts := dict.fromkeys(place[at] for place in record.places if place[at]):
-                values[name] = SEPARATOR.join(texts)
+        for name, at in self._place_readers:
+            if text := SEPARATOR.join(filter(None, dict.fromkeys(map(at, record.places)))):
+                values[name] = text
         return values
 
     def deliver(self, record: Record, record_id: str) -> Delivered:

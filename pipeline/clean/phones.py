@@ -25,13 +25,17 @@ _RUN = re.compile(
 )
 _ASIDE = re.compile(r" \([^)]*\)?$")  # such as opening hours
 _NOT_DIGIT = re.compile(r"[^\d+]")
-_TEN_DIGITS = re.compile(r"(?:\+?1)?([2-9][0-9]{9})")
+_TEN_DIGITS = re.compile(r"(?:\+?1[ .-]?)?\(?([2-9]\d\d)\)?[ .-]?(\d{3})[ .-]?(\d{4})", re.ASCII)
 _FEWEST_DIGITS = 5  # fewer are opening hours or a floor
 _SURELY_ONE = 11  # two numbers have more digits than this
 
 
 def clean(value: Scalar, setting: Setting) -> list[str]:
     text = unicodedata.normalize("NFKC", str(value))
+    # Ten digits have one reading in North America, and the library takes long to find it.
+    if setting.country in ("US", "CA") and setting.phone_format == "e164":
+        if plain := _TEN_DIGITS.fullmatch(text):
+            return ["+1" + "".join(plain.groups())]
     if text.lower().startswith(("tel:", "callto:")):
         text = unquote(text)
     numbers: list[PhoneNumber] = []
@@ -71,12 +75,8 @@ def _split(run: str, country: str, *, must_exist: bool) -> list[PhoneNumber]:
 
 
 def _parse(text: str, country: str, *, must_exist: bool = False) -> PhoneNumber | None:
-    digits = _NOT_DIGIT.sub("", text)
-    # Ten digits have one reading in North America, and the library takes long to find it.
-    if not must_exist and country in ("US", "CA") and (plain := _TEN_DIGITS.fullmatch(digits)):
-        return PhoneNumber(1, int(plain[1]))
     try:
-        number = phonenumbers.parse(digits, country)
+        number = phonenumbers.parse(_NOT_DIGIT.sub("", text), country)
     except phonenumbers.NumberParseException:
         return None
     if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:

@@ -15,11 +15,6 @@ _PHONE = r"\+\d+(?: x\d+)?"
 _HARMLESS = re.compile(rf"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?|{_PHONE}(?:; {_PHONE})*", re.ASCII)
 
 
-def cell(value: Value | None) -> str:
-    text = as_text(value)
-    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
-
-
 def write(
     path: Path,
     columns: Sequence[str],
@@ -33,8 +28,10 @@ def write(
     always = quoting == "all"
 
     def quoted(value: Value | None) -> str:
-        if not (text := cell(value)):
+        if not (text := value if isinstance(value, str) else as_text(value)):
             return '""' * always
+        if not text[0].isalnum() and _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+            text = f"'{text}"
         is_fragile = text[0] in "0+" and text[1:2].isdecimal()
         if always or is_fragile or separator in text or '"' in text or "\n" in text or "\r" in text:
             return '"{}"'.format(text.replace('"', '""'))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 from array import array
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,11 +34,13 @@ def write_grouped(dataset: Dataset, path: Path) -> None:
             _write_list(file, map(json.encode, dataset.records()), 1)
         else:
             groups: dict[str, Any] = {}
-            offset = 0
+            offset, shown = 0, itemgetter(slice(at[0], at[-1] + 1))
             for record, places in dataset.entries(1):
-                for *outer, inner in dict.fromkeys(tuple(place[i] for i in at) for place in places):
+                for *outer, inner in dict.fromkeys(map(shown, places)):
                     parent = groups.setdefault(outer[0], {}) if outer else groups
-                    parent.setdefault(inner, array("Q")).append(offset)
+                    if inner not in parent:
+                        parent[inner] = array("Q")
+                    parent[inner].append(offset)
                 offset += spool.write(json.encode(record) + b"\n")
             _write_groups(file, spool, groups, 1)
         file.write(b"\n}\n")
@@ -60,6 +63,9 @@ def _write_groups(file: IO[bytes], spool: IO[bytes], groups: dict[str, Any], dep
 
 def _write_list(file: IO[bytes], records: Iterable[bytes], depth: int) -> None:
     file.write(b"[")
-    for index, record in enumerate(records):
-        file.write(b"%b\n%b%b" % (b"," * bool(index), b"  " * (depth + 1), record))
+    before = b"\n" + b"  " * (depth + 1)
+    between = b"," + before
+    for record in records:
+        file.write(before + record)
+        before = between
     file.write(b"\n%b]" % (b"  " * depth))

@@ -23,9 +23,11 @@ _INVISIBLE = re.compile(
 
 def tidy(text: str) -> str:
     """One line, with white space collapsed, invisible characters removed and accents composed."""
-    text = " ".join(text.split())
-    if not text.isprintable():
-        text = " ".join(_INVISIBLE.sub("", text).split())
+    text = text.strip()
+    if "  " in text or not text.isprintable():  # no other white space is printable
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(_INVISIBLE.sub("", text).split())
     return unicodedata.normalize("NFC", text)
 
 
