@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -42,7 +43,7 @@ class Settings(BaseSettings):
     def _redis(cls, url: str | None) -> str | None:
         if url is not None and not url.startswith(("redis://", "rediss://")):
             raise ValueError("must start with redis:// or rediss://")
-        return url
+        return _with_certificate_rule(url) if url and url.startswith("rediss") else url
 
     def cluster(self) -> tuple[str, str]:
         if not self.database_url or not self.redis_url:
@@ -52,6 +53,19 @@ class Settings(BaseSettings):
                 f"which writes it to {SETTINGS_FILE}; or crawl on this machine with --embedded"
             )
         return self.database_url, self.redis_url
+
+
+def _with_certificate_rule(url: str) -> str:
+    """Unless the URL says how to check, Celery's broker does not, and its backend will not start.
+
+    Celery and redis-py have only the lower-case spellings in common.
+    """
+    address, _, query = url.partition("?")
+    options = dict(parse_qsl(query))
+    rule = options.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if rule not in ("required", "optional", "none"):
+        raise ValueError("ssl_cert_reqs must be required, optional or none")
+    return f"{address}?{urlencode(options | {'ssl_cert_reqs': rule})}"
 
 
 def load() -> Settings:

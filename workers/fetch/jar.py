@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from http.cookiejar import Cookie as StandardCookie
@@ -10,6 +11,8 @@ from urllib.request import Request
 import httpx
 
 from pipeline import urls
+
+_CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,13 @@ class Jar:
         response.request.url = httpx.URL(response.request.extensions["url"])
         jar = self._jars.setdefault(_site(response.request.url.raw_host.decode()), httpx.Cookies())
         before = _contents(jar)
-        jar.extract_cookies(response)
+        # A browser ignores one with a control character. No request could be sent with it.
+        offered = [
+            (name, value)
+            for name, value in response.headers.raw
+            if name.lower() == b"set-cookie" and not _CONTROL.search(value)
+        ]
+        jar.extract_cookies(httpx.Response(200, headers=offered, request=response.request))
         after = _contents(jar)
         gone = {
             key: replace(before[key], value="", expires=0) for key in before.keys() - after.keys()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ class Database:
     def __init__(self, location: str | Path) -> None:
         """`location` is a postgresql:// URL, or the path of a SQLite file."""
         self.location = str(location)
-        self.is_local = not self.location.startswith("postgres")
+        self.is_local = not re.match(r"postgres[\w+]*://", self.location)
         self._engine = _sqlite(self.location) if self.is_local else _postgresql(self.location)
 
     def __str__(self) -> str:
@@ -98,18 +99,28 @@ def _sqlite(path: str) -> Engine:
 
 
 def _postgresql(url: str) -> Engine:
-    arguments = {
+    try:
+        address = make_url(url).set(drivername="postgresql+psycopg")
+    except ValueError:  # its own text might show a part of the password
+        raise TiercrawlError(
+            "TIERCRAWL_DATABASE_URL is not a valid URL; percent-encode any @ : / in its password"
+        ) from None
+    defaults = {
         "connect_timeout": 5,
         "keepalives_idle": 10,
         "keepalives_interval": 5,
         "keepalives_count": 3,
+        "tcp_user_timeout": 25_000,  # keepalives are not sent while a statement is unacknowledged
+    }
+    # These would silently replace what the URL says, such as its search_path.
+    arguments = {name: value for name, value in defaults.items() if name not in address.query} | {
         "client_encoding": "utf8",
         # A worker that freezes inside a transaction must not keep its locks. Plans are made
         # anew, because a table grows from nothing to millions of rows within one connection.
         "options": "-c idle_in_transaction_session_timeout=10s -c jit=off "
-        "-c plan_cache_mode=force_custom_plan",
+        "-c plan_cache_mode=force_custom_plan "
+        + " ".join(address.normalized_query.get("options", ())),
     }
-    address = make_url(url).set(drivername="postgresql+psycopg")
     return create_engine(address, connect_args=arguments, pool_pre_ping=True)
 
 
