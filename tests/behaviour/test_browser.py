@@ -128,7 +128,7 @@ def test_awkward_pages(embedded, site):
         "/app#/1": None,
         "/app#/2": None,
         "/captcha": "<script>document.write('<h1>Are you a robot?</h1>')</script>",
-        "/gone": Reply("<h1>Gone</h1>", 404),
+        **{f"/{status}": Reply("<h1>Sorry</h1>", status) for status in (403, 404, 410)},
         "/hang": "<h1>Hung</h1><script>while (true) {}</script>",
     }
     site.update(
@@ -156,7 +156,7 @@ def test_awkward_pages(embedded, site):
         "Route 1",
         "Route 2",
     ]
-    assert got.problems.keys() == {"/captcha", "/gone", "/hang"}
+    assert got.problems.keys() == {"/captcha", "/403", "/404", "/410", "/hang"}
     assert site.hits["/reload"] <= 3
 
 

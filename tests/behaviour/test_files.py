@@ -116,6 +116,7 @@ def test_the_report_in_a_browser(got):
         page.goto((got.folder / "report.html").as_uri())
         assert page.inner_text("h1") == "Incomplete: 5 records"
         assert page.locator("#sample td:first-child").all_inner_texts() == NAMES
+        assert page.locator("#sample td:nth-child(3)").all_inner_texts() == ["02134"] * 5
         assert "Not found: 1 details page" in page.inner_text("body")
         page.fill("#search", "cafe")
         assert page.locator("#sample tbody tr:visible").count() == 1

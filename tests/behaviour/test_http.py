@@ -56,6 +56,21 @@ def test_bytes_become_the_text_that_a_browser_shows(crawl, site):
     assert got.status == 0
 
 
+def test_odd_cookies_do_not_spoil_later_requests(embedded, site):
+    site["/"] = Reply(
+        links("/a"), headers={"Set-Cookie": "bad=a\x01b", "set-cookie": "n=caf\xc3\xa9"}
+    )
+    site["/a"] = "<h1>A</h1>"
+    assert embedded().names == ["A"]
+    assert site.requests[-1].headers["cookie"].encode("latin-1").decode() == "n=café"
+
+
+def test_a_nul_that_reaches_a_field_is_dropped(crawl, site):
+    site["/"] = Reply(r'{"name": "A\u0000B"}')
+    fields = [{"name": "name", "selector": "name"}]
+    assert crawl({"name": "api", "format": "json", "fields": fields}).names == ["AB"]
+
+
 def test_a_wrong_encoding_is_named_and_can_be_overridden(embedded, site):
     listed(site, {"/a": typed(b"<h1>Caf\xe9</h1>", "text/html; charset=utf-8")})
     assert "site.encoding" in embedded().report["warnings"][0]

@@ -67,6 +67,11 @@ def test_what_is_one_page_and_what_is_several(crawl, site):
     assert got.names[-1] == "/b;jsessionid=A1.n2?id=7&utm_source=x"  # fetched as linked
 
 
+def test_routes_of_the_listings_own_url_are_pages(embedded, site):
+    site["/"] = "<h1>App</h1>" + links("/#/b/1", "/#/b/2", "/#top")
+    assert embedded().column("source_url") == [f"{site.url}/#/b/{n}" for n in (1, 2)]
+
+
 def test_a_page_under_several_parents_is_fetched_once_and_keeps_them_all(crawl, site):
     site["/"] = (
         '<a class=go href="/n"><b>North</b><p>2 categories</p></a><a class=go href="/s">South</a>'

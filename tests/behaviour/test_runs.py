@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import resource
 import signal
 import sqlite3
 import threading
@@ -13,6 +14,7 @@ import pytest
 
 from tests.support.answers import directory_config, faults
 from tests.support.servers import kill_group, wait_for
+from tests.support.site import links
 
 
 @pytest.fixture
@@ -134,6 +136,29 @@ def test_a_full_disk_is_a_clear_error_and_the_run_resumes(embedded, site, known)
     got = embedded.wait(process)
     assert got.status == 1 and "disk" in got.output
     assert faults(known, embedded.command("start").folder / "data.csv") == []
+
+
+def test_an_export_that_runs_out_of_room_leaves_the_old_files_whole(embedded, site):
+    site.update({"/": links(*(f"/{n}" for n in range(20))), "*": f"<h1>{'a' * 10_000}</h1>"})
+    folder = embedded(dedup=False).folder
+    before = {path.name: path.read_bytes() for path in folder.glob("data.*")}
+    room = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, room[1]))  # the command inherits it
+    try:
+        process = embedded.spawn("export", PYTHONDONTWRITEBYTECODE="1")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, room)
+    got = embedded.wait(process)
+    assert got.status == 1 and "cannot write" in got.output
+    assert {path.name: path.read_bytes() for path in folder.glob("*data.*")} == before
+    assert len(embedded.command("export").names) == 20
+
+
+def test_a_folder_may_be_named_like_a_database(embedded, site, tmp_path):
+    site.update({"/": links("/a"), "/a": "<h1>A</h1>"})
+    embedded.config()
+    assert embedded.command("start", "--output-dir", "postgres-jobs").status == 0
+    assert (tmp_path / "postgres-jobs" / "data.csv").exists()
 
 
 def test_a_folder_refuses_a_second_site(embedded, site):

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.answers import directory_config, faults
 from tests.support.servers import ROOT, free_port, kill_group, wait_for
+from tests.support.site import Reply, links
 
 SIZE = 300
 
@@ -70,7 +71,8 @@ def test_the_orchestrator_is_killed_and_redis_is_flushed(cluster, embedded, site
     assert set(site.hits.values()) == {1}
 
 
-def test_redis_is_restarted_mid_chord(cluster, embedded, site):
+@pytest.mark.parametrize("blow", ["restarted", "flushed"])
+def test_redis_loses_the_chord(cluster, embedded, site, blow):
     site.latency = 0
     cluster.worker("static")
     post = cluster.worker("post")
@@ -79,8 +81,11 @@ def test_redis_is_restarted_mid_chord(cluster, embedded, site):
     process = embedded.spawn("start")
     wait_for(lambda: site.requests and query(cluster, "SELECT state FROM runs") == [("finishing",)])
     time.sleep(0.3)
-    cluster.redis.stop()
-    cluster.redis.start()
+    if blow == "flushed":
+        cluster.redis.client.flushall()
+    else:
+        cluster.redis.stop()
+        cluster.redis.start()
     kill_group(post, signal.SIGCONT)
     ends_right(cluster, embedded, process, site)
 
@@ -141,6 +146,31 @@ def test_the_strictest_run_sets_the_pace_for_all_workers_and_neither_starves(
     assert sum(path.startswith("/quick") for path in paths[:last_slow]) >= 6
     del site.requests[last_slow + 1 :]
     assert site.kept_gaps(0.2)
+
+
+def test_four_workers_keep_a_delay_and_all_heed_a_retry_after(cluster, embedded, site):
+    for _ in range(4):
+        cluster.worker("static")
+    cluster.worker("post")
+    cluster.wait_until_ready()
+    site.latency = 0
+    site.update({"*": lambda r: f"<h1>{r.path}</h1>", "/": links("/a", "/b", "/c")})
+    assert embedded(site={"request_delay": 1}).names == ["/a", "/b", "/c"]
+    assert site.kept_gaps(1)
+
+    def page(request):
+        if not refused_at and len(query(cluster, "SELECT FROM leases")) > 1:
+            refused_at.append(time.monotonic())
+            site.latency = 0.2
+            return Reply("", 429, {"Retry-After": 3})
+        return f"<h1>{request.path}</h1>"
+
+    refused_at, site.latency = [], 0.6  # until a second worker has joined in
+    site.update({"/many": links(*(f"/{n}" for n in range(160))), "*": page, "/robots.txt": ""})
+    assert len(embedded(site={"base_url": f"{site.url}/many", "concurrency": 16}).names) == 160
+    # The others hear of it with their next commit.
+    assert not [r for r in site.requests if 1.5 < r.at - refused_at[0] < 2.9]
+    assert site.requests[-1].at > refused_at[0] + 2.9
 
 
 def test_what_is_down_is_named_with_what_to_do(cluster, embedded, site):
