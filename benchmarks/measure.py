@@ -52,12 +52,16 @@ def run(
 
     def sample() -> None:
         nonlocal peak
-        while not done.wait(_SAMPLE_SECONDS):
+        pause = _SAMPLE_SECONDS
+        while not done.wait(pause):
+            began = time.thread_time()
             with suppress(psutil.Error):
                 own = [psutil.Process(one.pid) for one in started]
                 family = [p for one in own for p in (one, *one.children(recursive=True))]
                 sizes = (p.memory_full_info() for p in family + servers())
                 peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
+            # Many large processes take long to size, and that time would be the contender's loss.
+            pause = max(_SAMPLE_SECONDS, 40 * (time.thread_time() - began))
 
     with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()

@@ -253,6 +253,8 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         # Bodies are compressed already, so trying again would only cost time.
         op.execute("ALTER TABLE bodies ALTER COLUMN content SET STORAGE EXTERNAL")
+        # One that fits in a page need not be cut into chunks, each with an index entry.
+        op.execute("ALTER TABLE bodies SET (toast_tuple_target = 8160)")
         op.execute(LATEST_RECORDS)
 
 

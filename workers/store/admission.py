@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, select, update
+from sqlalchemy import BindParameter, Connection, Row, bindparam, select, update
 
 from pipeline import urls
 from pipeline.assemble.crawled import LOGIN, Cause
@@ -14,6 +15,18 @@ from pipeline.urls import Target
 from workers.jobs import dump_request
 from workers.store import bulk, runs
 from workers.store.tables import hosts, lanes, pages
+
+_GIVEN: BindParameter[Any] = bindparam("given", expanding=True)
+_HOSTS = select(hosts).where(hosts.c.name.in_(_GIVEN)).order_by(hosts.c.name).with_for_update()
+_OF_ORIGINS = select(*lanes.c["origin", "pool", "id"]).where(
+    lanes.c.run_id == bindparam("run"), lanes.c.origin.in_(_GIVEN)
+)
+_LANES = (
+    select(*lanes.c["id", "due_at", "streak"])
+    .where(lanes.c.id.in_(_GIVEN))
+    .order_by(lanes.c.id)
+    .with_for_update()
+)
 
 
 class NewPage(Struct):
@@ -68,11 +81,12 @@ def lanes_for(
     """The lane of each (origin, pool), made if need be."""
 
     def known() -> dict[tuple[str, str], int]:
-        query = select(lanes.c.origin, lanes.c.pool, lanes.c.id).filter_by(run_id=run_id)
         return {
             (origin, pool): lane_id
             for batch in bulk.batches({origin for origin, _ in places})
-            for origin, pool, lane_id in connection.execute(query.where(lanes.c.origin.in_(batch)))
+            for origin, pool, lane_id in connection.execute(
+                _OF_ORIGINS, {"run": run_id, "given": batch}
+            )
         }
 
     found = known()
@@ -91,6 +105,10 @@ def lanes_for(
     return found
 
 
+def lock_hosts(connection: Connection, names: Iterable[str]) -> Sequence[Row[Any]]:
+    return connection.execute(_HOSTS, {"given": list(names)}).all()
+
+
 def wake(
     connection: Connection, lane_ids: set[int], moment: float, also_lock: Iterable[int] = ()
 ) -> dict[int, int]:
@@ -101,8 +119,7 @@ def wake(
     """
     streaks: dict[int, int] = {}
     for batch in bulk.batches(sorted({*lane_ids, *also_lock})):
-        query = select(lanes.c.id, lanes.c.due_at, lanes.c.streak).where(lanes.c.id.in_(batch))
-        locked = connection.execute(query.order_by(lanes.c.id).with_for_update()).all()
+        locked = connection.execute(_LANES, {"given": batch}).all()
         streaks |= {lane.id: lane.streak for lane in locked}
         asleep = {
             lane.id for lane in locked if lane.due_at is None or lane.due_at > moment

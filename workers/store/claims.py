@@ -22,7 +22,7 @@ from workers.jobs import Carry, Job, Progress, load_request
 from workers.store import admission, bulk, contexts, leases, runs, tables
 from workers.store.admission import NewPage
 from workers.store.database import now
-from workers.store.tables import IS_PENDING, hosts, lanes, pages
+from workers.store.tables import IS_PENDING, lanes, pages
 
 _NEW_HOSTS_PER_CLAIM = 16
 _LONGEST_BATCH = 400
@@ -76,7 +76,6 @@ _DUE_HOSTS = (
     .order_by(lanes.c.due_at)
     .limit(bindparam("most"))
 )
-_HOSTS = select(hosts).where(hosts.c.name.in_(_NAMED)).order_by(hosts.c.name).with_for_update()
 _LANES = (
     select(lanes)
     .join(tables.runs, tables.runs.c.id == lanes.c.run_id)
@@ -136,7 +135,7 @@ class _Claimer:
             self._load_runs([])
             return self.result
         given = {"names": names}
-        host_rows = self.connection.execute(_HOSTS, given).all()
+        host_rows = admission.lock_hosts(self.connection, names)
         lanes_of, leases_of = defaultdict(list), defaultdict(list)
         for lane in self.connection.execute(_LANES, given):
             lanes_of[lane.host].append(lane)

@@ -253,11 +253,10 @@ class _Committer:
         by_host = defaultdict(list)
         for outcome in self.result.outcomes:
             by_host[urls.host(outcome.job.target.url)].append(outcome)
-        query = (
-            select(hosts).where(hosts.c.name.in_(by_host)).order_by(hosts.c.name).with_for_update()
-        )
         changed = []
-        for name, last_sent_at, held_until, strain in self.connection.execute(query).all():
+        for name, last_sent_at, held_until, strain in admission.lock_hosts(
+            self.connection, by_host
+        ):
             own = by_host[name]
             sent = self.now - (self.clock - self.batch.last_sent.get(name, self.clock))
             hold = max(outcome.hold for outcome in own)
