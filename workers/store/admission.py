@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import BindParameter, Connection, Row, bindparam, select, update
+from sqlalchemy import BindParameter, Connection, bindparam, select, update
 
 from pipeline import urls
 from pipeline.assemble.crawled import LOGIN, Cause
@@ -105,7 +105,7 @@ def lanes_for(
     return found
 
 
-def lock_hosts(connection: Connection, names: Iterable[str]) -> Sequence[Row[Any]]:
+def lock_hosts(connection: Connection, names: Iterable[str]) -> Sequence[Any]:
     return connection.execute(_HOSTS, {"given": list(names)}).all()
 
 
