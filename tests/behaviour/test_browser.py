@@ -160,6 +160,23 @@ def test_awkward_pages(embedded, site):
     assert site.hits["/reload"] <= 3
 
 
+def test_scripts_that_depend_on_layout(embedded, site):
+    scripts = {
+        "Read": "show(note.innerText)",
+        "Measured": "show(note.offsetHeight > 0 && 'Measured')",
+        "Visible": "show(note.checkVisibility() && 'Visible')",
+        "Seen": "new IntersectionObserver(([one]) => show(one.isIntersecting && 'Seen')).observe(note)",
+        "Animated": "note.onanimationend = () => show('Animated'); note.style.animation = 'fade 10ms'",
+    }
+    for name, script in scripts.items():
+        site[
+            f"/{name}"
+        ] = f"""<style>@keyframes fade {{ to {{ opacity: 0 }} }}</style><p id=note>Read</p>
+            <script>const show = text => note.insertAdjacentHTML('afterend', `<h1>${{text}}</h1>`); {script}</script>"""
+    site["/"] = links(*(f"/{name}" for name in scripts))
+    assert embedded(LIST, RENDERED | {"wait_selector": "h1"}).names == list(scripts)
+
+
 def test_nothing_of_one_page_reaches_the_next_and_runs_share_no_cookies(crawl, site):
     site["*"] = """<h1></h1><script>
         document.querySelector('h1').append(location.pathname, window.name, sessionStorage.x ?? '', window.x ?? '');

@@ -82,7 +82,7 @@ class Profile(Struct, eq=False):
     _known: dict[str, Cookie] = {}  # as the browser last had them
 
     @classmethod
-    async def open(cls, browser: Browser, session: Session) -> Profile:
+    async def open(cls, browser: Browser, session: Session, *, headed: bool) -> Profile:
         guard = Guard(session)
         stored: Any = [
             json.loads(session.revealed(one.value)) for one in session.jar if one.domain == _STORAGE
@@ -101,7 +101,7 @@ class Profile(Struct, eq=False):
             accept_downloads=False,
             storage_state={"cookies": [], "origins": stored} if stored else None,
         )
-        await context.add_init_script(_SCRIPT)
+        await context.add_init_script(_SCRIPT + "window.__tiercrawl?.layOutAll();" * headed)
         context.on("dialog", lambda dialog: quietly(dialog.accept()))
         context.on("page", _close_popup)
         await context.add_cookies(

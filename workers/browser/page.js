@@ -10,11 +10,22 @@
   // A reused tab would hand these from one page to the next.
   if (!document.referrer) try { window.name = ''; sessionStorage.clear(); } catch {}
 
-  // Layout is most of what a page costs. These parts get theirs only if they come into view.
-  const margins = new CSSStyleSheet();
-  margins.replaceSync('footer, aside, [role=contentinfo], [role=complementary] { content-visibility: auto }');
-  document.adoptedStyleSheets = [margins];
-  const layOutAll = () => { margins.disabled = true; };
+  // Layout is most of what a page costs. The margins get theirs only if they come into view, and
+  // the rest only once it may matter. A script that asks for a size or a place gets it in any case.
+  const sheets = [
+    'html { content-visibility: hidden }',
+    'footer, aside, [role=contentinfo], [role=complementary] { content-visibility: auto }',
+  ].map(rule => { const sheet = new CSSStyleSheet(); sheet.replaceSync(rule); return sheet; });
+  document.adoptedStyleSheets = sheets;
+  const layOut = () => { sheets[0].disabled = true; };
+  const layOutAll = () => { for (const sheet of sheets) sheet.disabled = true; };
+  for (const [{ prototype }, ...names] of [
+    [IntersectionObserver, 'observe'], [ResizeObserver, 'observe'], [Element, 'checkVisibility'],
+    [HTMLElement, 'innerText', 'outerText', 'focus'], [Document, 'elementFromPoint', 'elementsFromPoint'],
+  ]) for (const name of names) {
+    const own = Object.getOwnPropertyDescriptor(prototype, name), part = own.get ? 'get' : 'value';
+    Object.defineProperty(prototype, name, { [part]() { layOut(); return own[part].apply(this, arguments); } });
+  }
 
   const requests = new Set(), timers = new Map(), failures = [];
   let changedAt = 0, changes = 0, nesting = 0, observing = false, restless = false;
@@ -126,6 +137,7 @@
   // still for `quiet` ms. A page that never rests is read once its requests have ended.
   async function rest({ quiet, timer, patience }) {
     observe();
+    layOut();
     const start = clock();
     for (let idleSince = start; clock() - start < patience; await sleep(10)) {
       if (requests.size || document.readyState === 'loading') { idleSince = clock(); continue; }
@@ -141,6 +153,9 @@
     const start = clock();
     while (!test()) {
       if (clock() - start > patience) return false;
+      // With nothing on its way, the page may be waiting for an animation.
+      const isIdle = !requests.size && document.readyState === 'complete' && clock() - changedAt > 50;
+      if (isIdle || clock() - start > 1000) layOut();
       await new Promise(resolve => {
         const done = () => { observer.disconnect(); resolve(); };
         const observer = new MutationObserver(done);
@@ -178,6 +193,8 @@
 
   let unanchored = false;
   Object.defineProperty(window, '__tiercrawl', { value: {
+    layOutAll,
+
     async read({ selector, wait }) {
       if (!selector) { await rest(wait); return snapshot({ found: true }); }
       const found = await until(() => document.readyState !== 'loading' && isThere(selector), wait.patience);

@@ -161,7 +161,9 @@ class Renderer:
     async def _profile(self, generation: _Generation, run_id: int, session: Session) -> Profile:
         profile = generation.profiles.get(run_id)
         if profile is None or profile.session is not session or profile.number != session.number:
-            generation.profiles[run_id] = await Profile.open(generation.browser, session)
+            generation.profiles[run_id] = await Profile.open(
+                generation.browser, session, headed=self._headed
+            )
             if profile is not None and not profile.in_use:
                 await profile.close()
         return generation.profiles[run_id]

@@ -125,6 +125,8 @@ class Tab:
 
     async def screenshot(self) -> bytes | None:
         with suppress(Error, TimeoutError):
+            with suppress(Error, TimeoutError):  # a page that hangs may still have a picture
+                await asyncio.wait_for(self.call("layOutAll", 0), 1)
             shot = await asyncio.wait_for(self._cdp.send("Page.captureScreenshot"), 3)
             return base64.b64decode(shot["data"])
         return None
