@@ -11,6 +11,7 @@ from typing import Any
 from orchestrator import choose, interrupts, scanning, setup
 from orchestrator.result import Result
 from orchestrator.runner import Watcher
+from pipeline.config.caps import has_cap
 from pipeline.config.load import ConfigLike, load
 from pipeline.config.models import Config
 from pipeline.errors import ConfigError, TiercrawlError
@@ -57,7 +58,7 @@ def scan(
     config = scanning.config_for(url, {"keywords": words} | options, **site or {}) | {
         "plugins": list(plugins)
     }
-    is_trial = any(options.get(cap) is not None for cap in ("max_depth", "max_pages"))
+    is_trial = has_cap(options)
     return _run(load(config, _folder(output_dir)), choose.Start(fresh, is_trial=is_trial), cluster)
 
 

@@ -41,6 +41,9 @@ def make_app(redis_url: str) -> Celery:
     app = Celery("tiercrawl", broker=redis_url, backend=redis_url, set_as_current=True)
     sockets = {"socket_timeout": _TIMEOUT, "socket_connect_timeout": _TIMEOUT}
     app.conf.update(
+        # Another project's CELERY_BROKER_URL would outrank `broker`, but not these two.
+        broker_read_url=redis_url,
+        broker_write_url=redis_url,
         accept_content=["json"],
         task_default_queue=POST,
         # A worker takes a message only when it is free, so that an idle one can have it.
@@ -75,7 +78,7 @@ class Dispatch:
     def __init__(self, app: Celery) -> None:
         self.app = app
         self.redis = redis.Redis.from_url(
-            app.conf.broker_url,
+            app.conf.broker_write_url,
             socket_timeout=_TIMEOUT,
             socket_connect_timeout=_TIMEOUT,
             retry=None,

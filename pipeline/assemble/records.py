@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import accumulate
@@ -18,6 +20,7 @@ from pipeline.config import parts
 from pipeline.config.inheritance import split_derived, split_filters
 from pipeline.config.models import Config
 from pipeline.config.site import country_of
+from pipeline.errors import PageError
 from pipeline.extract.fields import derive, passes
 from pipeline.extract.page import Row
 from pipeline.values import START_NUMBER, Values
@@ -70,7 +73,8 @@ class RecordMaker:
             known = self._defaults | values
             own = self._places.of(known, path.labels)
             for rule in filters:
-                own = [place for place in own if passes(rule, known | named(place))]
+                with self._sparing(path, url, "the row was kept unfiltered"):
+                    own = [place for place in own if passes(rule, known | named(place))]
             if own:
                 passed.append((path, values))
                 places += own
@@ -106,11 +110,21 @@ class RecordMaker:
         """Adds the templates that had to wait for inherited values."""
         for derived in self._late[level]:
             known = named(self._places.of(values, path.labels)[0]) | values | {"source_url": url}
-            if (value := derive(derived, known)) is not None:
-                values[derived.name] = value
-            elif derived.required:
-                return None
+            with self._sparing(path, url, f"{derived.name} is empty"):
+                if (value := derive(derived, known)) is not None:
+                    values[derived.name] = value
+                elif derived.required:
+                    return None
         return values
+
+    @contextmanager
+    def _sparing(self, path: Path, url: str, result: str) -> Iterator[None]:
+        """A regex that is slow on one value must not cost the whole run its files."""
+        try:
+            yield
+        except PageError as error:
+            example = [path.order.hex(), str(path.values)[:80], url]
+            self.tally.warn(f"{error}, so {result}", 1, [example])
 
 
 @lru_cache(maxsize=1000)

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
-from pipeline.extract import css, requests, text
+from pipeline.extract import bounds, css, requests, text
 from pipeline.extract.fields import Document
 from pipeline.extract.htmldoc import HtmlDocument, ancestors
 from pipeline.urls import Target
@@ -36,16 +36,18 @@ class Anchor(Struct, frozen=True):
 
 def find(document: Document, selector: str, scope: Any = None) -> list[Anchor]:
     if not isinstance(document, HtmlDocument):
-        found = document.select(selector, scope)
+        bounds.check_entries(len(found := document.select(selector, scope)))
         return [
             Anchor(raw) for raw in found if isinstance(raw, str | int) and raw not in ("", False)
         ]
     parts = css.parse(selector)
     if not any(part.attribute for part in parts):
-        return [anchor for node in document.select(selector, scope) for anchor in _at(node)]
+        bounds.check_entries(len(nodes := document.select(selector, scope)))
+        return [anchor for node in nodes for anchor in _at(node)]
     anchors = []
     for part in parts:
-        for node in document.run(part, scope):
+        bounds.check_entries(len(nodes := document.run(part, scope)))
+        for node in nodes:
             if part.attribute is None:
                 anchors += _at(node)
             elif part.attribute in ("text", css.OWN_TEXT):

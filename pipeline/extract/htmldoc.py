@@ -10,25 +10,18 @@ from typing import TYPE_CHECKING, Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pipeline import urls
-from pipeline.errors import PageError
-from pipeline.extract import css, text
-from pipeline.limits import NESTING
+from pipeline.extract import bounds, css, text
 
 if TYPE_CHECKING:
     from pipeline.extract.xpath import Mirror
 
 _MARKS = re.compile(rf' {css.MARK}\w+(?:="")?')
 _SIDEWAYS = re.compile(rf"\[{css.SCOPE}\]\S*\s*[+~]")
-# Tags that nest for as long as they stay open. Others, such as <p> and <li>, close themselves.
-_NESTING_TAG = re.compile(
-    r"<(/?)(?:div|span|section|article|ul|ol|dl|table|blockquote|b|i|em|strong|font)[\s>]",
-    re.IGNORECASE,
-)
 
 
 class HtmlDocument:
     def __init__(self, source: str, url: str, encoding: str = "utf-8") -> None:
-        _refuse_deep_nesting(source)
+        bounds.check_markup(source)
         self.tree = LexborHTMLParser(source)
         assert self.tree.root is not None  # the parser always supplies <html>
         self.root: LexborNode = self.tree.root
@@ -151,29 +144,3 @@ def next_element(node: LexborNode) -> LexborNode | None:
     while sibling is not None and not sibling.is_element_node:
         sibling = sibling.next
     return sibling
-
-
-def _refuse_deep_nesting(source: str) -> None:
-    # Two counts clear nearly every page: it cannot nest deeper than it has unclosed tags, unless
-    # it is so large that closed ones could do it.
-    if len(source) < 60_000 or source.count("<") < 4 * NESTING:
-        return
-    depth = 0
-    for slash in _NESTING_TAG.findall(source):
-        depth = max(0, depth - 1) if slash else depth + 1
-        if depth > 4 * NESTING and _is_truly_deep(source):
-            raise PageError(f"the page nests more than {NESTING:,} elements deep")
-        if depth > 4 * NESTING:
-            return
-
-
-def _is_truly_deep(source: str) -> bool:
-    """Asks the parser, on a part small enough to be quick: sloppy pages leave many tags open."""
-    for count, match in enumerate(_NESTING_TAG.finditer(source)):
-        if count == 3 * NESTING:
-            source = source[: match.start()]
-            break
-    node, depth = LexborHTMLParser(source + "<i>").root, 0
-    while node is not None:
-        node, depth = node.last_child, depth + 1
-    return depth > NESTING

@@ -24,7 +24,9 @@ class JsonDocument:
         self.url = self.base = url
         try:
             self.root = _DECODER.decode(source.removeprefix(")]}'").lstrip(", \r\n"))
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise PageError("the JSON nests too deeply to be read") from None
+        except ValueError as error:
             raise PageError(f"the reply is not JSON ({error})") from None
 
     def resolve(self, href: str) -> str | None:

@@ -16,14 +16,13 @@ from pipeline.config.inheritance import split_derived, split_filters
 from pipeline.config.levels import Recurse
 from pipeline.config.models import Config
 from pipeline.errors import NotAPage, PageError
-from pipeline.extract import anchors, blocks, pager, requests, text
+from pipeline.extract import anchors, blocks, bounds, pager, requests, text
 from pipeline.extract.anchors import Anchor
 from pipeline.extract.cards import Cards
 from pipeline.extract.fields import Document, FieldReader, derive, passes
 from pipeline.extract.htmldoc import HtmlDocument, is_heading_row
 from pipeline.extract.page import Extraction, Kind, Link, Page, Row, is_breadcrumb
 from pipeline.extract.prefix import Prefix
-from pipeline.limits import LINKS_PER_PAGE
 from pipeline.scan import following
 from pipeline.scope import Scope
 from pipeline.urls import Target
@@ -113,8 +112,7 @@ class _PageReader:
     def run(self) -> Extraction:
         level, notes = self.level, self.notes
         entries = self._entries()
-        if len(entries) > LINKS_PER_PAGE:
-            raise PageError(f"the page has more than {LINKS_PER_PAGE:,} links or items")
+        bounds.check_entries(sum(len(entry.anchors) for entry in entries))
         for entry in entries:
             self._take(entry)
         if level.recurse:
@@ -138,9 +136,10 @@ class _PageReader:
     def _entries(self) -> list[_Entry]:
         level, document, fields = self.level, self.document, self.plan.read_fields
         if level.item_selector:
+            bounds.check_entries(len(items := document.select(level.item_selector)))
             return [
                 _Entry(self.fields.read_all(fields, item), self._anchors(item), item)
-                for item in document.select(level.item_selector)
+                for item in items
                 if not (isinstance(item, LexborNode) and is_heading_row(item))
             ]
         if not level.link_selector:

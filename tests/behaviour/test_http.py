@@ -2,7 +2,9 @@
 
 import asyncio
 import gzip
+import socket
 import ssl
+import struct
 import time
 import zlib
 from contextlib import closing
@@ -38,6 +40,7 @@ def test_bytes_become_the_text_that_a_browser_shows(crawl, site):
         "/members": gzipped(gzip.compress(b"<h1>Two ") + gzip.compress(b"members</h1>")),
         "/deflate": Reply(raw.compress(b"<h1>Raw</h1>") + raw.flush(), headers={"Content-Encoding": "deflate"}),
         "/header": Reply("<h1>Odd</h1>", headers={"X-Name": "caf\xe9", "Set-Cookie": "n=caf\xe9"}),
+        "/unsized": b"HTTP/1.1 200 OK\r\n" + b"Set-Cookie: a=b\r\n" * 200 + b"\r\n<h1>Unsized</h1>",
         "/moved": redirect("/caf\xe9"),
     })  # fmt: skip
     site["/caf%E9"] = "<h1>Moved</h1>"
@@ -51,6 +54,7 @@ def test_bytes_become_the_text_that_a_browser_shows(crawl, site):
         "Two members",
         "Raw",
         "Odd",
+        "Unsized",
         "Moved",
     ]
     assert got.status == 0
@@ -81,7 +85,7 @@ def test_https_needs_a_trusted_certificate(embedded, tmp_path, monkeypatch):
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     with closing(Site(ssl=context)) as secure:
-        listed(secure, {"/a": "<h1>A</h1>"})
+        listed(secure, {"/a": b"HTTP/1.1 200 OK\r\n\r\n<h1>A</h1>"})
         got = embedded(site={"base_url": secure.url})
         assert got.status == 1 and "certificate of 127.0.0.1 is not trusted" in got.because
         authority.cert_pem.write_to_path(tmp_path / "authority.pem")
@@ -92,7 +96,16 @@ def test_https_needs_a_trusted_certificate(embedded, tmp_path, monkeypatch):
 def test_half_a_page_is_never_a_record(crawl, site):
     body = b"<h1>Whole</h1>" + bytes(range(32, 127)) * 50
     head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+
+    async def reset(request):
+        request.writer.write(head + b"\r\n<h1>Who")
+        await asyncio.sleep(0.1 * (request.count - 1))
+        own = request.writer.get_extra_info("socket")
+        own.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        request.writer.transport.abort()
+
     cut = {
+        "/reset": reset,
         "/gzip": gzipped(gzip.compress(body)[:-12]),
         "/chunked": head + b"Transfer-Encoding: chunked\r\n\r\ne\r\n<h1>Whole</h1>\r\n",
         "/length": head + b"Content-Length: 500\r\n\r\n<h1>Whole</h1>",
@@ -104,7 +117,7 @@ def test_half_a_page_is_never_a_record(crawl, site):
     got = crawl()
     assert got.names == ["Second try"]
     assert got.problems.keys() == cut.keys()
-    assert all(site.hits[path] == 3 for path in cut)
+    assert all(site.hits[path] == 3 for path in cut.keys() - {"/reset"})
     assert got.status == 3
 
 

@@ -195,6 +195,17 @@ def test_filters_and_templates_see_inherited_values(crawl, site):
     assert not site.hits["/h"] and got.status == 0
 
 
+def test_a_slow_regex_on_an_inherited_value_does_not_stop_the_finish(embedded, site):
+    site["/"] = f"<p><a class=go href=/slow>{'a' * 60}!</a><p><a class=go href=/fine>aa</a>"
+    site["*"] = echo
+    got = embedded(
+        LIST | {"fields": [{"name": "label", "selector": "a"}]},
+        DETAILS | {"filter": {"label": r"^(a|aa|a?)+(?<!b)\1$"}},
+    )
+    assert got.names == ["/slow", "/fine"]
+    assert "ran for over 2 s, so the row was kept" in got.report["warnings"][0]
+
+
 def test_the_last_slow_listing_still_adds_its_links(crawl, site):
     async def slow(request):
         await asyncio.sleep(1.5)

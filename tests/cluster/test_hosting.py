@@ -32,6 +32,9 @@ def test_redis_over_tls_a_schema_of_its_own_and_no_fork(own_cluster, embedded, s
     settings = {
         "TIERCRAWL_DATABASE_URL": f"{database}?options=-csearch_path%3Dcrawls",
         "TIERCRAWL_REDIS_URL": f"{untrusted}?ssl_ca_certs={trusted}",
+        # Those of another project on the same machine.
+        "CELERY_BROKER_URL": f"redis://127.0.0.1:{free_port()}",
+        "CELERY_RESULT_BACKEND": f"redis://127.0.0.1:{free_port()}",
         "PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)]),
     }
     known = site.serve_directory(20)

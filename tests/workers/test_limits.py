@@ -6,8 +6,10 @@ import random
 import httpx
 import pytest
 
+from pipeline.errors import PageError
 from pipeline.limits import BODY_BYTES, LINKS_PER_PAGE, TAGS
 from tests.support.crawling import DETAILS, LIST
+from tests.support.reading import extract, value
 from tests.support.site import Reply, links
 from workers.fetch.compression import decompress
 
@@ -22,6 +24,33 @@ def test_a_long_url_deep_nesting_and_too_many_links(embedded, site):
     assert "200,000 links" in got.problems["/crowded"]
     assert "nests more than" in got.problems["/deep"]
     assert "8,192 characters" in got.problems[long]
+
+
+@pytest.mark.parametrize(
+    ("before", "opening"),
+    [("", "<main>"), ("", "<div/>"), ("", "<div></span>"), ("<div></div>" * 20_000, "<div>")],
+    ids=["any tag", "self-closed", "wrongly closed", "late"],
+)
+def test_nesting_however_it_is_written(before, opening):
+    with pytest.raises(PageError, match="nests more than"):
+        value(before + opening * 50_000, selector="p")
+
+
+def test_tags_that_are_left_open_but_do_not_nest():
+    rows = "<tr><td><div><font size=2>a<td><span><b>b" * 10_000
+    assert value(f"<table>{rows}</table><h1>Found", selector="h1") == "Found"
+
+
+def test_too_many_tags_links_in_one_item_or_branches():
+    with pytest.raises(PageError, match="4,000,000 tags"):
+        value("<p>" * (TAGS + 1), selector="p")
+    crowd = "<a class=go href=/b></a>" * (LINKS_PER_PAGE + 1)
+    for levels in (
+        [LIST | {"item_selector": "body"}, DETAILS],
+        [DETAILS | {"recurse": {"selector": "a"}}],
+    ):
+        with pytest.raises(PageError, match="200,000 links"):
+            extract(crowd, *levels)
 
 
 def test_sitemaps(embedded, site):

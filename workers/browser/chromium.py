@@ -24,6 +24,10 @@ _FEATURES_OFF = (
     # Each of these makes a navigation dearer, for the sake of a person who is watching.
     "RenderDocument BackForwardCache PaintHolding ProactivelySwapBrowsingInstance Translate "
     "MediaRouter OptimizationHints HttpsUpgrades AutofillServerCommunication "
+    # Chromium heeds only the last --disable-features, so ours must repeat what Playwright needs.
+    "AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose "
+    "HttpsFirstBalancedModeAutoEnable ThirdPartyStoragePartitioning "
+    "AvoidCorsURLLoaderRestartOnRedirect NetworkTimeServiceQuerying AimEnabled PreconnectToSearch "
     # The guard decides which addresses a page may reach.
     "LocalNetworkAccessChecks BlockInsecurePrivateNetworkRequests"
 )

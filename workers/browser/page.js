@@ -129,7 +129,9 @@
   function snapshot(extra) {
     const doctype = document.compatMode === 'BackCompat' ? '' : '<!DOCTYPE html>';
     // One string is far cheaper to send than an object.
-    return JSON.stringify({ url: location.href, failures: failures.splice(0), busy: requests.size > 0, ...extra })
+    // Prototype.js gives every array a toJSON, which would turn this one into a string.
+    const failed = Object.assign(failures.splice(0), { toJSON: undefined });
+    return JSON.stringify({ url: location.href, failures: failed, busy: requests.size > 0, ...extra })
       + '\n' + doctype + document.documentElement.outerHTML.toWellFormed();
   }
 

@@ -50,6 +50,8 @@ class Transport(httpx.AsyncBaseTransport):
             # A small body often comes with its headers, and the connection is then free already.
             body = response.content
             stream = httpx.ByteStream(body.read_nowait()) if body.is_eof() else _Body(response)
+            if body.is_eof():
+                _refuse_reset(response)
         except _FAILURES as error:
             raise _translated(error) from None
         return httpx.Response(
@@ -71,6 +73,7 @@ class Transport(httpx.AsyncBaseTransport):
                 cookie_jar=aiohttp.DummyCookieJar(),
                 max_field_size=65536,
                 max_line_size=65536,
+                max_headers=1024,  # some sites set hundreds of cookies
                 trace_configs=[trace] if paced else None,
             )
         return self._sessions[guarded, paced, secure]
@@ -104,11 +107,20 @@ class _Body(httpx.AsyncByteStream):
         try:
             while chunk := await self._response.content.readany():
                 yield chunk
+            _refuse_reset(self._response)
         except _FAILURES as error:
             raise _translated(error) from None
 
     async def aclose(self) -> None:
         self._response.release()  # which closes a connection whose body was not read to its end
+
+
+def _refuse_reset(response: aiohttp.ClientResponse) -> None:
+    """For a body that ends with its connection, aiohttp takes a reset for the end."""
+    protocol, headers = response._protocol, response.headers
+    is_reset = protocol is not None and isinstance(protocol.exception(), aiohttp.ClientOSError)
+    if is_reset and "content-length" not in headers and "transfer-encoding" not in headers:
+        raise aiohttp.ClientPayloadError
 
 
 def _translated(error: Exception) -> httpx.RequestError:
