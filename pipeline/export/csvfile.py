@@ -12,6 +12,7 @@ from pipeline.values import Value, as_text
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _PHONE = r"\+\d+(?: x\d+)?"
+_NUMERIC = re.compile(r"[\d.,:/%eE+-]+")  # which a spreadsheet would round, or take for a date
 _HARMLESS = re.compile(rf"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?|{_PHONE}(?:; {_PHONE})*", re.ASCII)
 
 
@@ -32,7 +33,11 @@ def write(
             return '""' * always
         if not text[0].isalnum() and _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
             text = f"'{text}"
-        is_fragile = text[0] in "0+" and text[1:2].isdecimal()
+        is_fragile = (
+            not text[0].isalpha()
+            and _NUMERIC.fullmatch(text)
+            and not isinstance(value, int | float)
+        )
         if always or is_fragile or separator in text or '"' in text or "\n" in text or "\r" in text:
             return '"{}"'.format(text.replace('"', '""'))
         return text

@@ -51,6 +51,9 @@ def test_csv_and_json(got):
         )
     )
     assert got.names == ["'=1+1", "'@SUM(A1)", *NAMES[2:]]
+    assert (
+        b',"+12025550143","02134",-1.5,"2026-03-04",a; b,' in (got.folder / "data.csv").read_bytes()
+    )
     assert list(got.csv("data")[1].values())[1:7] == [
         "+12025550143",
         "02134",
