@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from pathlib import Path
 
 from benchmarks import contenders, nginx
 from benchmarks.contenders import ours, peer
@@ -120,6 +121,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", help=f"of {', '.join(ALL)}; by default the first three")
 parser.add_argument("--size", type=int, default=10_000, help="businesses")
 parser.add_argument("--repeat", type=int, default=1, help="rounds, of which the median is shown")
+parser.add_argument("--pages", type=Path, nargs="*", default=[], help="folders of real HTML")
 arguments = parser.parse_args()
 for name in arguments.names or list(ALL)[:3]:
     ALL[name](arguments)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import argparse
 import json
+import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 from benchmarks import contenders, measure
 from orchestrator.demo import directory, pages
@@ -116,12 +119,14 @@ def finish(options: argparse.Namespace) -> None:
 
 
 def sources(options: argparse.Namespace) -> None:
-    small = pages.render(directory.build(10), "/static/biz/3")[1]
+    """On a made-up page, in which each source must find its value, and on `--pages` if given."""
     data = '<script type="application/ld+json">{"@type": "Store", "name": "A"}</script>'
-    extra = f"<dl><dt>Licence<dd>7</dl>{data}</body>"
-    start, rest = small.replace("</body>", extra).split("<aside>")
-    texts = {"45 KB": f"{start}<aside>{rest}", "400 KB": f"{start}{f'<aside>{rest}' * 12}"}
-    print(f"\nMilliseconds to read a page\n{'':32}" + "".join(f"{size:>9}" for size in texts))
+    made_up = pages.render(directory.build(10), "/static/biz/3")[1]
+    made_up = made_up.replace("</body>", f"<dl><dt>Licence<dd>7</dl>{data}</body>")
+    files = [file for folder in options.pages for file in sorted(folder.rglob("*.html"))]
+    large = [file for file in files if 200_000 <= file.stat().st_size <= 500_000]
+    real = [file.read_text("utf-8", "replace") for file in large]
+    print(f"\nMilliseconds to read a page\n{'':32}{'45 KB':>9}{f'{len(real)} real':>9}")
     for source in (
         {"selector": "span.address"},
         {"selector": "main > :last-child"},
@@ -130,20 +135,23 @@ def sources(options: argparse.Namespace) -> None:
         {"label": "Licence"},
         {"structured": "name"},
         {"selector": "script[type]", "jmespath": "name"},
-        {"selector": "main", "type": "markdown"},
+        {"selector": "main, [role=main], article", "type": "markdown"},
         {"extractor": "text"},
         {"extractor": "links"},
     ):
-        config = _config(_NAME, {"name": "x"} | source)
-        reader, line = LevelReader(config, 0, Scope(config.site, [])), ""
-        for text in texts.values():
-            times = []
-            for _ in range(15):
-                started = time.perf_counter()
-                assert (
-                    "x"
-                    in reader.extract(Page(Target("http://parts.example/"), text)).rows[0].values
-                )
-                times.append(time.perf_counter() - started)
-            line += f"{1000 * sorted(times)[7]:9.2f}"
-        print(f"{' '.join(f'{k}: {v}' for k, v in source.items())[:31]:32}{line}", flush=True)
+        # With fewer fields found, the page would be searched for signs of a block page too.
+        config = _config(_NAME, {"name": "title", "selector": "title"}, {"name": "x"} | source)
+        reader = LevelReader(config, 0, Scope(config.site, []))
+        assert "x" in reader.extract(_page(made_up)).rows[0].values
+        times = (_median_ms(reader, texts) for texts in ([made_up] * 15, real) if texts)
+        name = " ".join(f"{key}: {value}" for key, value in source.items())
+        print(f"{name[:31]:32}" + "".join(f"{ms:9.2f}" for ms in times), flush=True)
+
+
+def _page(text: str) -> Page:
+    return Page(Target("http://parts.example/"), text)
+
+
+def _median_ms(reader: LevelReader, texts: list[str]) -> float:
+    times = (timeit(partial(reader.extract, _page(text)), number=1) for text in texts)
+    return 1000 * statistics.median(times)

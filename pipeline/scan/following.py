@@ -6,6 +6,7 @@ import calendar
 import mimetypes
 import re
 from collections import Counter
+from itertools import filterfalse
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -21,10 +22,10 @@ ENDLESS = "it looks like an endless space of URLs, such as a calendar"
 _DATE_COST, _GROWTH_COST = 4, 8  # each makes an endless space likelier, so the end comes sooner
 _REMEMBERED = 3  # a calendar goes from month to day to month
 
-_NAMES = "|".join(
-    [*calendar.month_name[1:], *calendar.month_abbr[1:], *calendar.day_name, *calendar.day_abbr]
-)
-_VARYING = re.compile(rf"\b(?:{_NAMES})\b|\S*\d\S*|[\W_]+", re.IGNORECASE)
+_CALENDAR = (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
+_NAMES = {name.lower() for names in _CALENDAR for name in names}
+_NUMBERED = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
+_WORD = re.compile(r"[^\W_]+")
 _DATED = re.compile(
     r"(?<!\d)(?:19|20)\d\d[-/]?[01]?\d(?!\d{3})|(?i:calendar|[?&](?:year|month|week|day|date)=)"
 )
@@ -56,7 +57,8 @@ def is_on_topic(scan: Scan, url: str, text: str) -> bool:
 
 def counted(links: list[Link], page: Page, words: str) -> list[Link]:
     """Gives each link its count of repeats, and the gist of the last few pages as its text."""
-    gist = urls.digest(_VARYING.sub("", words[:20_000]))[:4].hex()
+    steady = _WORD.findall(_NUMBERED.sub("", words[:20_000].lower()))
+    gist = urls.digest("".join(filterfalse(_NAMES.__contains__, steady)))[:4].hex()
     earlier = (page.note or "").split()
     trail = " ".join([*earlier, gist][-_REMEMBERED:])
     here = page.target.url
