@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -43,6 +43,10 @@ class Settings(BaseSettings):
     def _redis(cls, url: str | None) -> str | None:
         if url is not None and not url.startswith(("redis://", "rediss://")):
             raise ValueError("must start with redis:// or rediss://")
+        try:
+            urlsplit(url or "").port  # noqa: B018
+        except ValueError:  # its own text would show a part of the password
+            raise ValueError("not a valid URL; percent-encode any / ? # in its password") from None
         return _with_certificate_rule(url) if url and url.startswith("rediss") else url
 
     def cluster(self) -> tuple[str, str]:

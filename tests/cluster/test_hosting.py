@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 
 import psycopg
+import pytest
 import trustme
 
 from tests.support.answers import directory_config, faults
@@ -49,11 +50,14 @@ def test_redis_over_tls_a_schema_of_its_own_and_no_fork(own_cluster, embedded, s
         assert connection.execute("SELECT count(*) FROM crawls.latest_records").fetchone() == (20,)
 
 
-def test_a_mistyped_url_is_named_without_its_password(embedded):
+@pytest.mark.parametrize(
+    ("database", "redis"), [("se@cr:xyz", "fine"), ("se@xyz", "fine"), ("fine", "xyz/se")]
+)
+def test_a_mistyped_url_is_named_without_its_password(embedded, database, redis):
     embedded.config()
     got = embedded.command(
         "start",
-        TIERCRAWL_DATABASE_URL="postgresql://ann:se@cr:et@127.0.0.1/crawls",
-        TIERCRAWL_REDIS_URL=f"redis://127.0.0.1:{free_port()}",
+        TIERCRAWL_DATABASE_URL=f"postgresql://ann:{database}@127.0.0.1:{free_port()}/crawls",
+        TIERCRAWL_REDIS_URL=f"redis://:{redis}@127.0.0.1:{free_port()}",
     )
-    assert got.status == 1 and "percent-encode" in got.output and "et@" not in got.output
+    assert got.status == 1 and "percent-encode" in got.output and "xyz" not in got.output

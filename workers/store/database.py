@@ -101,10 +101,12 @@ def _sqlite(path: str) -> Engine:
 def _postgresql(url: str) -> Engine:
     try:
         address = make_url(url).set(drivername="postgresql+psycopg")
-    except ValueError:  # its own text might show a part of the password
+    except ValueError:
+        address = None
+    if address is None or "@" in (address.host or ""):  # other messages would show the password
         raise TiercrawlError(
-            "TIERCRAWL_DATABASE_URL is not a valid URL; percent-encode any @ : / in its password"
-        ) from None
+            "TIERCRAWL_DATABASE_URL: not a valid URL; percent-encode any @ in its password"
+        )
     defaults = {
         "connect_timeout": 5,
         "keepalives_idle": 10,
