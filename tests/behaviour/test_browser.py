@@ -123,6 +123,7 @@ def test_awkward_pages(embedded, site):
         "/alert": f"<h1></h1><script>alert('Hello'); {show}'Alerted'; open('/popup')</script>",
         "/reload": "<h1>Restless</h1><script>setTimeout(() => location.reload(), 50)</script>",
         "/clock": "<h1>Ticking</h1><p id=c></p><script>setInterval(() => c.textContent = Date.now(), 20)</script>",
+        "/prototype": "<h1>Old</h1><script>Array.prototype.toJSON = () => '[]'</script>",
         "/moves": "<script>location = '/moved'</script>",
         "/http": redirect("/moved-too"),
         "/app#/1": None,
@@ -151,6 +152,7 @@ def test_awkward_pages(embedded, site):
         "Alerted",
         "Restless",
         "Ticking",
+        "Old",
         "Moved",
         "Too",
         "Route 1",
@@ -158,6 +160,23 @@ def test_awkward_pages(embedded, site):
     ]
     assert got.problems.keys() == {"/captcha", "/403", "/404", "/410", "/hang"}
     assert site.hits["/reload"] <= 3
+
+
+def test_scripts_that_depend_on_layout(embedded, site):
+    scripts = {
+        "Read": "show(note.innerText)",
+        "Measured": "show(note.offsetHeight > 0 && 'Measured')",
+        "Visible": "show(note.checkVisibility() && 'Visible')",
+        "Seen": "new IntersectionObserver(([one]) => show(one.isIntersecting && 'Seen')).observe(note)",
+        "Animated": "note.onanimationend = () => show('Animated'); note.style.animation = 'fade 10ms'",
+    }
+    for name, script in scripts.items():
+        site[
+            f"/{name}"
+        ] = f"""<style>@keyframes fade {{ to {{ opacity: 0 }} }}</style><p id=note>Read</p>
+            <script>const show = text => note.insertAdjacentHTML('afterend', `<h1>${{text}}</h1>`); {script}</script>"""
+    site["/"] = links(*(f"/{name}" for name in scripts))
+    assert embedded(LIST, RENDERED | {"wait_selector": "h1"}).names == list(scripts)
 
 
 def test_nothing_of_one_page_reaches_the_next_and_runs_share_no_cookies(crawl, site):
