@@ -25,11 +25,29 @@ def anchored_tree(html: str, base: str) -> LexborHTMLParser:
 
 
 def to_markdown(html: str, base: str) -> str:
-    from markdownify import markdownify
+    import html_to_markdown as library
 
     tree = anchored_tree(html, base)
-    try:
-        markdown = markdownify(tree.html or "", heading_style="ATX", bullets="-")
-    except RecursionError:
-        raise PageError("the page nests too deeply to be written as Markdown") from None
-    return re.sub(r"\n{3,}", "\n\n", markdown).strip()
+    tree.strip_tags(["svg"])
+    if "&lt;" in html:
+        _disarm(tree)
+    options = library.ConversionOptions(
+        bullets="-",
+        compact_tables=True,
+        extract_metadata=False,
+        escape_asterisks=True,
+        escape_underscores=True,
+        preprocessing=library.PreprocessingOptions(enabled=False),  # it would drop forms and menus
+    )
+    result = library.convert(tree.html or "", options)
+    if any(one.kind == library.WarningKind.DEPTH_LIMIT_EXCEEDED for one in result.warnings):
+        raise PageError("the page nests too deeply to be written as Markdown")
+    return (result.content or "").strip()
+
+
+def _disarm(tree: LexborHTMLParser) -> None:
+    """Text that reads like a tag must stay text. The library would escape every hyphen as well."""
+    for node in tree.css("body, body :not(pre, code, kbd, samp, pre *, code *)"):
+        for child in list(node.iter(include_text=True)):
+            if "<" in (shown := child.text_content or ""):
+                child.replace_with(re.sub(r"<(?=\S)", "&lt;", shown))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from dataclasses import dataclass, field
 from pathlib import Path as FilePath
 from typing import Any
 
+from msgspec import Struct
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
@@ -21,12 +21,11 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _CHARS_PER_VALUE = 64  # an alias may repeat a long text too
 
 
-@dataclass
-class Source:
+class Source(Struct):
     name: str
     data: Any = None
-    lines: dict[Path, int] = field(default_factory=dict)
-    overridden: dict[Path, str] = field(default_factory=dict)
+    lines: dict[Path, int] = {}
+    overridden: dict[Path, str] = {}
     size: int = 0  # in values, with aliases expanded
 
     def describe(self, path: Path, message: str) -> str:

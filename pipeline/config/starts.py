@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline import templates
 from pipeline.config import lists
@@ -17,8 +19,7 @@ from pipeline.urls import Target
 from pipeline.values import START_NUMBER, Scalar, Values
 
 
-@dataclass(frozen=True, slots=True)
-class Seed:
+class Seed(Struct, frozen=True):
     target: Target
     vars: Values
     is_sitemap: bool = False

@@ -3,6 +3,7 @@
 import pytest
 
 from pipeline.config.site import country_of
+from pipeline.errors import PageError
 from tests.support.reading import links, records, value
 
 DEEP = "<div>" * 3000 + "<p>Found</p>" + "</div>" * 3000
@@ -239,6 +240,12 @@ def test_html_and_markdown():
         value(html, selector="div", type="markdown")
         == "## Hi\n\nA [link](https://directory.example.com/b)"
     )
+    assert (
+        value("<p>A-1 &lt;script> <code>&lt;b>", selector="p", type="markdown")
+        == "A-1 &lt;script> `<b>`"
+    )
+    with pytest.raises(PageError, match="too deeply"):
+        value("<div>" * 4000 + "lost", selector="div", type="markdown")
 
 
 def test_multiple_regex_transform_and_required():

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from http.cookiejar import Cookie as StandardCookie
 from urllib.request import Request
 
 import httpx
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline import urls
 
 _CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 
 
-@dataclass(frozen=True, slots=True)
-class Cookie:
+class Cookie(Struct, frozen=True):
     domain: str  # with a leading dot if subdomains get it too
     path: str
     name: str

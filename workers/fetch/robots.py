@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
+from msgspec import Struct
 from protego import Protego
 
 from pipeline.assemble.crawled import Cause
@@ -12,8 +12,7 @@ from pipeline.limits import ROBOTS_BYTES
 from pipeline.urls import Target
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     cause: Cause
     reason: str
 
