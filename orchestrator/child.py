@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from pipeline.errors import TiercrawlError
+from workers.loop import MOST_LOCAL_PROCESSES, cores
 
 
 class Child:
@@ -59,13 +60,13 @@ class Child:
                 pipe.close()
 
 
-def early(*, may_fork: bool, will_fetch: bool) -> list[Child]:
+def early(*, may_fork: bool, will_fetch: bool, is_unpaced: bool) -> list[Child]:
     """Processes to start before the parent opens a database, which must never cross a fork."""
     if not (may_fork and sys.platform == "linux" and threading.active_count() == 1):
-        return [Child()]  # it loads while its parent does
+        # They load while their parent does. One can serve any crawl that has a delay.
+        return [Child() for _ in range(min(2, cores()) if is_unpaced else 1)]
     gc.disable()  # loading makes many objects and no garbage
     import workers.local
-    from workers.loop import MOST_LOCAL_PROCESSES, cores
 
     if will_fetch:
         import workers.fetch.transport  # noqa: F401

@@ -385,9 +385,8 @@ def schema() -> None:
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(
-            stream, "reconfigure"
-        ):  # a name that the terminal cannot show is no reason to fail
+        # A name that the terminal cannot show is no reason to fail.
+        if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     gc.set_threshold(50_000, 20, 20)  # loading and exporting make many objects, and few cycles
     atexit.register(gc.freeze)  # nor is there any use in collecting them on the way out

@@ -13,7 +13,7 @@ from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
 from workers import heartbeat, reconcile
 from workers.dispatch import POST, Dispatch, make_app
-from workers.store import leases, progress, runs, schema
+from workers.store import backlog, leases, progress, runs, schema
 from workers.store.database import Database, DatabaseError
 from workers.store.runs import Run
 
@@ -59,7 +59,7 @@ class Cluster:
             with self.database.write() as connection:
                 leases.expire(connection)
                 if (
-                    not progress.is_in_flight(connection, run.id)
+                    not backlog.is_in_flight(connection, run.id)
                     or runs.get(connection, run.id).is_crawling
                 ):
                     return

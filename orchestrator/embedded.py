@@ -18,7 +18,7 @@ from workers.fetch.secrets import Secrets
 from workers.folder import Folder
 from workers.log import log
 from workers.loop import MOST_LOCAL_PROCESSES, cores
-from workers.store import frontier, leases, progress, schema
+from workers.store import backlog, frontier, leases, progress, schema
 from workers.store.database import Database
 from workers.store.runs import Run
 from workers.store.shards import Shard
@@ -102,7 +102,7 @@ class Embedded:
                 worth = have * _WORTH_A_PROCESS[pool]
                 if not have or (
                     have < min(useful, room, MOST_LOCAL_PROCESSES)
-                    and progress.backlog(connection, run.id, pool, worth) >= worth
+                    and backlog.of_pool(connection, run.id, pool, worth) >= worth
                 ):
                     self._employ(pool)
 

@@ -20,9 +20,8 @@ def caught(*, exit_on_second: bool) -> Iterator[threading.Event]:
             asked.set()
             os.write(2, _NOTICE)
         elif exit_on_second:
-            os.write(
-                2, b"\x1b[?25h\n" if os.isatty(2) else b""
-            )  # the progress display hid the cursor
+            if os.isatty(2):  # the progress display hid the cursor
+                os.write(2, b"\x1b[?25h\n")
             os._exit(130)
         else:
             raise KeyboardInterrupt

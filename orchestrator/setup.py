@@ -28,7 +28,9 @@ def conductor(
     will_fetch: bool = True,
 ) -> Iterator[Conductor]:
     urls = cluster_urls(cluster)
-    spare = [] if urls else child.early(may_fork=owns_process, will_fetch=will_fetch)
+    spare, is_unpaced = [], not config.site.request_delay.max
+    if not urls:
+        spare = child.early(may_fork=owns_process, will_fetch=will_fetch, is_unpaced=is_unpaced)
     from orchestrator.conduct import Conductor
     from workers.folder import Folder
 

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from orchestrator.runner import Watcher
+from pipeline.phrases import count
 
 if TYPE_CHECKING:
     from orchestrator.result import Result
@@ -154,8 +155,8 @@ def summarise(result: Result) -> None:
 def _verdict(result: Result) -> None:
     report = result.report
     merged = report.record_counts["duplicates_removed"]
-    records = f"{report.records:,} record{'s' * (report.records != 1)}"
-    records += f" ({merged:,} duplicate{'s' * (merged != 1)} merged)" if merged else ""
+    records = count(report.records, "record")
+    records += f" ({count(merged, 'duplicate')} merged)" if merged else ""
     if report.changes:
         say(
             "Since the last run: "
@@ -173,7 +174,7 @@ def _verdict(result: Result) -> None:
         )
     elif report.complete:
         problems = sum(report.problems.values())
-        aside = f" problems.csv lists {problems:,} page{'s' * (problems != 1)}." if problems else ""
+        aside = f" problems.csv lists {count(problems, 'page')}." if problems else ""
         say(f"Complete: {records}.{aside}", "bold green")
     else:
         verdict = "Trial" if report.trial else "Incomplete" if report.records else "Failed"

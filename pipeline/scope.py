@@ -31,9 +31,8 @@ class Scope:
             self._named.add(urls.host(site.login.url))
 
     @cached_property
-    def _domains(
-        self,
-    ) -> set[str]:  # most crawls never need this, and so never load the suffix list
+    def _domains(self) -> set[str]:
+        """Most crawls never need this, and so never load the suffix list."""
         return set(map(registrable, self._hostnames))
 
     def names(self, url: str) -> bool:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from pipeline.assemble.crawled import SITEMAP, Cause, level_name
+from pipeline.limits import URL_CHARS
 from workers import visit
 from workers.context import Context
 from workers.fetch.client import Client
@@ -228,7 +229,7 @@ class Crawler:
             about = {
                 "site": config.site.name,
                 "at": level_name(config, job.level),
-                "url": job.linked.url,
+                "url": job.linked.url[:URL_CHARS],
             }
             if not outcome.reason:
                 log.debug(f"page {outcome.state}", **about)

@@ -28,6 +28,7 @@ from pipeline.dedup.changes import Comparison
 from pipeline.dedup.identity import Rule
 from pipeline.dedup.merge import Candidate, merge_block
 from pipeline.extract.page import Row
+from pipeline.limits import URL_CHARS
 from workers import VERSION
 from workers.store import builds, bulk, crawled, frontier, runs
 from workers.store.builds import Earlier, Superseded, Writer
@@ -181,11 +182,10 @@ class _Reporter:
                 self.lost.add(short(page.key))
             if page.cause is not None:
                 name = level_name(config, page.level)
-                problem = Problem(page.url, name, page.reason, page.parent_url or "", page.cause)
+                url = page.url[: URL_CHARS + 1]
+                problem = Problem(url, name, page.reason, page.parent_url or "", page.cause)
                 levels[page.level].note(problem)
-                self.writer.finding(
-                    "problems", bytes([page.level + 8]) + page.url.encode(), problem
-                )
+                self.writer.finding("problems", bytes([page.level + 8]) + url.encode(), problem)
         return levels
 
     def _write_changes(self, earlier: Earlier, lost: set[str]) -> dict[str, int]:

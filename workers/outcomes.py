@@ -13,6 +13,7 @@ from pipeline.errors import NotAPage, PageError
 from pipeline.extract import blocks, requests
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Extraction, Kind, Link, Page
+from pipeline.phrases import count
 from pipeline.urls import Target
 from workers import login
 from workers.context import Context
@@ -115,7 +116,7 @@ def finished(
     elif found.notes.faults:
         counts = Counter(found.notes.faults).items()
         outcome.cause = Cause.ITEMS
-        outcome.reason = "; ".join(f"{fault} in {n} item{'s' * (n > 1)}" for fault, n in counts)
+        outcome.reason = "; ".join(f"{fault} in {count(n, 'item')}" for fault, n in counts)
         found.notes.faults = []
     return outcome
 

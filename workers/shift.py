@@ -141,10 +141,8 @@ class Shift(Listener):
 
 def bury_siblings(database: Database, node: str) -> None:
     """A new process may be the stand-in for one that died, whose pages need not wait."""
-    with (
-        suppress(DatabaseError, ProgrammingError),
-        database.write() as connection,
-    ):  # maybe no schema yet
+    # There may be no schema yet.
+    with suppress(DatabaseError, ProgrammingError), database.write() as connection:
         for name in leases.workers(connection):
             owner, _, pid = name.rpartition("/")
             if owner == node:

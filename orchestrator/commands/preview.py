@@ -18,6 +18,7 @@ from pipeline.assemble.table import Delivered
 from pipeline.config.inheritance import split_derived
 from pipeline.config.models import Config, Level
 from pipeline.config.starts import seeds
+from pipeline.phrases import count
 from pipeline.values import Value, as_text
 from workers import deliver, finish
 from workers.browser.binary import NoBrowser
@@ -141,7 +142,7 @@ def _small(config: Config, folder: str) -> Config:
 
 def show_level(config: Config, index: int, level: Level, sample: Sample) -> None:
     pages = len(sample.urls)
-    say(f"\nLevel {index}: {level.name} ({pages} page{'s' * (pages != 1)} read)", "bold")
+    say(f"\nLevel {index}: {level.name} ({count(pages, 'page')} read)", "bold")
     if not pages:
         say("  No page of this level could be read.", "red")
         return

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from orchestrator import choose, conduct, embedded, setup, terminal
 from orchestrator.terminal import plain, say
 from pipeline.config.models import Config
+from pipeline.phrases import count
 from workers.finish import timestamp
 from workers.folder import Folder
 from workers.store import builds, progress, pruning, runs
@@ -137,7 +138,7 @@ def _describe(
 
 def _verdict(about: dict[str, Any]) -> str:
     if about["state"] == "crawling":
-        return f"crawling with {about['workers']} worker{'s' * (about['workers'] != 1)}"
+        return f"crawling with {count(about['workers'], 'worker')}"
     if about["state"] != "done":
         return str(about["state"])
     return (

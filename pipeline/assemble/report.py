@@ -13,8 +13,9 @@ from pipeline.assemble.cleaning import Tally
 from pipeline.assemble.crawled import Cause, level_name
 from pipeline.assemble.lineage import Lineage
 from pipeline.assemble.table import Table
-from pipeline.assemble.verdict import Pages, Shortfall, count
+from pipeline.assemble.verdict import Pages, Shortfall
 from pipeline.config.models import Config
+from pipeline.phrases import count
 
 _CHAINS_LISTED = 1000
 

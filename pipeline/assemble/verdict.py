@@ -11,6 +11,7 @@ from pipeline.assemble.chains import AT_CAP
 from pipeline.assemble.crawled import SITEMAP, Cause, level_name
 from pipeline.assemble.lineage import Lineage
 from pipeline.config.models import Config
+from pipeline.phrases import count
 
 _FEWEST_COMPARED = 5  # among fewer, halving is chance
 
@@ -53,10 +54,6 @@ class Pages(Struct):
 class Shortfall(Struct, frozen=True):
     sentence: str
     by_cap: bool = False
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def shortfalls(config: Config, levels: dict[int, Pages], lineage: Lineage) -> Iterator[Shortfall]:

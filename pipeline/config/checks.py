@@ -30,14 +30,11 @@ def mistakes(config: Config) -> Iterator[Mistake]:
     yield from _templates(config)
     for path, names in (
         (("dedup", "keys"), config.dedup.keys),
-        (
-            ("quality", "min_fill"),
-            config.quality.min_fill,
-        ),
+        (("quality", "min_fill"), config.quality.min_fill),
     ):
         for name in names:
             if name not in known:
-                yield Mistake(f"there is no field {name!r}; {choose(name, sorted(known))}", *path)
+                yield Mistake(no_field(name, known), *path)
     for name in config.output.formats:
         if name not in FORMATS:
             yield Mistake(f"unknown format {name!r}; {choose(name, FORMATS)}", "output", "formats")
@@ -49,6 +46,10 @@ def mistakes(config: Config) -> Iterator[Mistake]:
                 css.parse(getattr(login, key) or "*")
             except ValueError as error:
                 yield Mistake(str(error), "site", "login", key)
+
+
+def no_field(name: str, known: set[str]) -> str:
+    return f"there is no field {name!r}; {choose(name, sorted(known))}"
 
 
 def _structure(config: Config) -> Iterator[Mistake]:
@@ -90,12 +91,10 @@ def _level(level: Level, known: set[str]) -> Iterator[Mistake]:
             yield Mistake(message, "fields", index, "jmespath")
         for name in templates.names(field.template or ""):
             if name not in known and name != "source_url":
-                message = f"there is no field {name!r}; {choose(name, sorted(known))}"
-                yield Mistake(message, "fields", index, "template")
+                yield Mistake(no_field(name, known), "fields", index, "template")
     for name in level.filter:
         if name not in known:
-            message = f"there is no field {name!r}; {choose(name, sorted(known))}"
-            yield Mistake(message, "filter", name)
+            yield Mistake(no_field(name, known), "filter", name)
     if level.format == "json" and (level.pool == "browser" or level.renderer == "auto"):
         yield Mistake("a JSON level needs no browser; remove the renderer", "format")
 

@@ -61,9 +61,8 @@ class Field(Model):
     """The extractor's options. `${name}` reads the start URL's vars."""
     per_start: dict[str, Annotated[list[Any], pydantic.Field(min_length=1)]] = {}
     """Options as lists, with one entry for each start URL."""
-    column: SkipJsonSchema[str | None] = (
-        None  # set by the loader, for one of an extractor's columns
-    )
+    # Set by the loader, for one of an extractor's columns.
+    column: SkipJsonSchema[str | None] = None
     template: Template | None = None
     """Text with `${field}` placeholders."""
     value: Scalar | None = None

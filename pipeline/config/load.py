@@ -127,7 +127,7 @@ def _action_mistakes(config: Config) -> Iterator[Mistake]:
             known |= getattr(made, "adds", set())
             for name in templates.names(str(action.options)) if is_settled else []:
                 if name not in known:
-                    yield Mistake(f"there is no field {name!r}; {choose(name, sorted(known))}", *at)
+                    yield Mistake(checks.no_field(name, known), *at)
             is_settled &= plugins.action[action.action].__module__.startswith("pipeline.")
         except ValidationError as error:
             yield from (Mistake(text, *at, *path) for path, text in map(_explain, error.errors()))

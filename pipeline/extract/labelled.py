@@ -28,7 +28,6 @@ class Labels:
     """The elements within a scope that could be labels, by their text."""
 
     def __init__(self, scope: LexborNode) -> None:
-        self._scope = scope
         self._whole: dict[str, list[LexborNode]] = {}
         self._leading: dict[str, list[LexborNode]] = {}
         for node in scope.css(_CANDIDATES):

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from pipeline.errors import PageError
-from pipeline.limits import BODY_BYTES, LINKS_PER_PAGE, TAGS
+from pipeline.limits import BODY_BYTES, LINKS_PER_PAGE, TAGS, URL_CHARS
 from tests.support.crawling import DETAILS, LIST
 from tests.support.reading import extract, value
 from tests.support.site import Reply, links
@@ -23,7 +23,7 @@ def test_a_long_url_deep_nesting_and_too_many_links(embedded, site):
     assert got.names == ["A"]
     assert "200,000 links" in got.problems["/crowded"]
     assert "nests more than" in got.problems["/deep"]
-    assert "8,192 characters" in got.problems[long]
+    assert "8,192 characters" in got.problems[long[: URL_CHARS + 1 - len(site.url)]]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from sqlalchemy import inspect
 from pipeline.errors import TiercrawlError
 from workers.fetch.addresses import is_private
 from workers.fetch.robots import Robots
-from workers.store import schema, tables
+from workers.store import backlog, bulk, schema, tables
 from workers.store.database import Database
 
 
@@ -61,6 +61,20 @@ def test_a_newer_database_is_refused_and_left_alone(database):
         schema.migrate(database)
     with database.read() as connection:
         assert inspect(connection).has_table("pages")
+
+
+def test_asking_for_the_backlog_does_not_read_the_finished_pages(tmp_path):
+    with closing(Database(tmp_path / "state.db")) as database:
+        schema.migrate(database)
+        with database.write() as connection:
+            done = [(1, 0, b"%d" % n, "", 1, "done", 1, 0, "") for n in range(5000)]
+            columns = "run_id level key url lane_id state number depth carry"
+            bulk.insert(connection, tables.pages, columns, done)
+            thousands = []
+            connection.connection.set_progress_handler(lambda: thousands.append(1), 1000)
+            assert not backlog.exists(connection, 1) and not backlog.is_in_flight(connection, 1)
+            assert not backlog.of_pool(connection, 1, "static", 10)
+            assert not thousands  # of steps of SQLite's virtual machine
 
 
 @pytest.mark.parametrize("delay", ["nan", "inf", "-1", "soon"])

@@ -25,16 +25,17 @@ from pipeline.actions import making
 from pipeline.actions.built_in import Download, Record, Wanted
 from pipeline.actions.place import Place
 from pipeline.assemble.crawled import Cause
-from pipeline.assemble.verdict import Problem, count
+from pipeline.assemble.verdict import Problem
 from pipeline.config.models import Config
 from pipeline.errors import TiercrawlError
+from pipeline.phrases import count
 from pipeline.values import SEPARATOR, as_text
 from workers import deliver
 from workers.actions.saver import Saver
 from workers.crawl import Crawler, Listener
 from workers.folder import Folder
 from workers.log import log
-from workers.store import builds, bulk, files, runs
+from workers.store import backlog, builds, bulk, files, runs
 from workers.store.database import Database, DatabaseError
 
 _WINDOW = 16
@@ -155,7 +156,7 @@ class Performer(Struct):
         try:
             while thread.is_alive() and not self.stop.is_set():
                 with suppress(DatabaseError), self.database.read() as connection:
-                    is_whole = not files.are_left(connection, self.run_id, saver.pool)
+                    is_whole = not backlog.of_pool(connection, self.run_id, saver.pool, 1)
                     if is_whole or not runs.get(connection, self.run_id).is_fetching:
                         break
                 self.on_wait()

@@ -32,12 +32,10 @@ def candidates(setting: str | None, *, headed: bool = False) -> list[str | None]
         return [found]
     caches = filter(None, [os.environ.get("PLAYWRIGHT_BROWSERS_PATH"), *_CACHES])
     own = [None] if any(any(Path(cache).expanduser().glob("chromium*")) for cache in caches) else []
-    if not (
-        found_all := own
-        + list(filter(None, map(shutil.which, _FULL if headed else _HEADLESS + _FULL)))
-    ):
+    on_path = list(filter(None, map(shutil.which, _FULL if headed else _HEADLESS + _FULL)))
+    if not own and not on_path:
         raise NoBrowser
-    return found_all
+    return [*own, *on_path]
 
 
 if __name__ == "__main__":

@@ -24,12 +24,8 @@ _HOPS_PER_STEP = 10
 
 class Traffic:
     def __init__(self, own: visit.Visit, profile: Profile, client: Client) -> None:
-        self.visit, self.job, self.context, self.config = (
-            own,
-            own.job,
-            own.context,
-            own.context.config,
-        )
+        self.visit, self.job, self.context = own, own.job, own.context
+        self.config = own.context.config
         self.profile, self.client = profile, client
         self.session = own.context.session.number
         self.verdict: Outcome | None = None  # on the page, from a navigation that it began

@@ -17,7 +17,7 @@ from workers.jobs import Carry
 from workers.store import admission, bulk, leases, runs
 from workers.store.admission import NewPage
 from workers.store.database import now
-from workers.store.tables import IS_LEASED, IS_PENDING, lanes, pages
+from workers.store.tables import lanes, pages
 from workers.store.tables import leases as leases_table
 
 
@@ -64,15 +64,6 @@ def want(
     deleted_since = delete(pages).filter_by(run_id=run_id, level=FILE, state="done")
     connection.execute(deleted_since.where(pages.c.key.in_(absent)))
     admission.wake(connection, admission.admit(connection, run_id, config, new), now(connection))
-
-
-def are_left(connection: Connection, run_id: int, pool: str) -> bool:
-    own = (
-        select(pages.c.id).filter_by(run_id=run_id).where(pages.c.lane_id.in_(_lanes(run_id, pool)))
-    )
-    return bool(
-        connection.scalar(select(own.where(IS_PENDING).exists() | own.where(IS_LEASED).exists()))
-    )
 
 
 def problems(connection: Connection, run_id: int, pool: str) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, bindparam, case, delete, exists, func, insert, select
+from sqlalchemy import Connection, case, delete, exists, func, insert, select
 
 from pipeline.assemble.crawled import FILE, LOGIN, SITEMAP, START, Cause
 from pipeline.config.models import Config
@@ -16,17 +16,14 @@ from pipeline.scope import root_of
 from pipeline.urls import Target
 from pipeline.values import START_NUMBER
 from workers.jobs import Carry, dump_request, load_request
-from workers.store import admission, bulk, reuse, runs
+from workers.store import admission, backlog, bulk, reuse, runs
 from workers.store.admission import NewPage
 from workers.store.builds import drop
 from workers.store.caps import Caps
 from workers.store.database import Database, dumps, loads, now
-from workers.store.tables import IS_LEASED, IS_PENDING, builds, links, pages, roots
+from workers.store.tables import builds, links, pages, roots
 
 LINK_COLUMNS = "run_id source_id kind position level target url request number text data"
-_OWN = select(pages.c.id).filter_by(run_id=bindparam("run"))
-# One statement, so that a page that changes state in between is seen in one of them.
-_IS_BUSY = select(_OWN.where(IS_PENDING).exists() | _OWN.where(IS_LEASED).exists())
 
 
 def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed]) -> None:
@@ -70,22 +67,18 @@ def store_starts(
         bulk.insert(connection, roots, "run_id origin", origins)
 
 
-def is_busy(connection: Connection, run_id: int) -> bool:
-    return bool(connection.scalar(_IS_BUSY, {"run": run_id}))
-
-
 def advance(database: Database, run_id: int) -> int | None:
     """Admits the links that had to wait. With none left, ends the crawl and returns its build."""
     with database.read() as connection:
-        if is_busy(connection, run_id):
+        if backlog.exists(connection, run_id):
             return None
     with database.write() as connection:
         run = runs.get(connection, run_id, lock=True)
-        if not run.is_crawling or is_busy(connection, run_id):
+        if not run.is_crawling or backlog.exists(connection, run_id):
             return None
         config = runs.config_of(connection, run)
         while _admit_next(connection, run_id, config):
-            if is_busy(connection, run_id):
+            if backlog.exists(connection, run_id):
                 return None
         if run.is_replay and reuse.end_replay(connection, run, config):
             return None

@@ -11,7 +11,7 @@ from pipeline.config.models import Config
 from workers.store import crawled, runs
 from workers.store.database import now
 from workers.store.runs import Run
-from workers.store.tables import IS_LEASED, IS_PENDING, hosts, lanes, leases, pages
+from workers.store.tables import IS_PENDING, hosts, lanes, leases, pages
 from workers.store.tables import rows as rows_table
 from workers.store.tables import runs as runs_table
 
@@ -55,22 +55,6 @@ def waiting_hosts(connection: Connection, run_id: int) -> dict[str, int]:
         lanes.c.run_id == run_id, lanes.c.due_at.is_not(None)
     )
     return dict(connection.execute(query.group_by(lanes.c.pool)).all())
-
-
-def backlog(connection: Connection, run_id: int, pool: str, most: int) -> int:
-    """The pool's unfinished pages. The count stops soon after `most`."""
-    own = select(lanes.c.id).filter_by(run_id=run_id, pool=pool)
-    found = select(pages.c.id).where(pages.c.run_id == run_id, pages.c.lane_id.in_(own)).limit(most)
-    parts = (found.where(state).subquery() for state in (IS_PENDING, IS_LEASED))
-    return sum(connection.execute(select(func.count()).select_from(p)).scalar_one() for p in parts)
-
-
-def is_in_flight(connection: Connection, run_id: int) -> bool:
-    return bool(
-        connection.scalar(
-            select(select(pages.c.id).filter_by(run_id=run_id).where(IS_LEASED).exists())
-        )
-    )
 
 
 def workers_on(connection: Connection, run_id: int) -> int:

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from pipeline import urls
 from pipeline.assemble.crawled import FILE, SITEMAP, Cause
-from pipeline.assemble.verdict import count
 from pipeline.config.models import Config
+from pipeline.phrases import count
 from workers.jobs import Job, Stored, load_request
 from workers.store import admission, bodies, bulk, crawled, runs
 from workers.store.runs import Run
