@@ -56,7 +56,8 @@ def ours(
                 connection.execute("TRUNCATE bodies")
         config = directory_config(site.origin, edition, name=here.name, **settings)
         working = {"servers": lambda: _servers(cluster), **cluster.settings} if cluster else {}
-        result = measure.run(name, site.pages, [command(action, config, here)], **working)
+        commands = [command(action, config, here)]
+        result = measure.run(name, site.pages, commands, has_browser=edition == "js", **working)
         if found := faults(site.known, here / "out" / "data.csv"):
             raise SystemExit(f"{name} got {len(found)} things wrong, such as {found[0]}")
     return result
@@ -84,6 +85,7 @@ def peer(site: Served, name: str, script: str, mode: str = "", edition: str = "s
             site.pages,
             [[*start, out] for out in outputs],
             servers=lambda: servers,
+            has_browser=mode == "browser",
             **settings,
         )
         names = {row["name"].casefold() for out in outputs for row in read_csv(out)}

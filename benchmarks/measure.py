@@ -42,12 +42,19 @@ def run(
     commands: Sequence[Sequence[object]],
     *,
     servers: Callable[[], list[psutil.Process]] = list,
+    has_browser: bool = False,
     **settings: object,
 ) -> Measured:
     """Runs the commands at once. `servers` are the processes that work for them."""
+
+    def spent() -> float:
+        if has_browser:  # nobody waits for Chromium's renderers, so only the machine counts them
+            times = psutil.cpu_times()
+            return times.user + times.nice + times.system
+        return sum(psutil.Process().cpu_times()[2:4]) + sum(map(_cpu, servers()))
+
     os.sync()  # so that no contender pays for the writes of the one before
-    me = psutil.Process()
-    before = sum(me.cpu_times()[2:4]) + sum(map(_cpu, servers()))
+    before = spent()
     peak, done = 0.0, threading.Event()
 
     def sample() -> None:
@@ -84,8 +91,7 @@ def run(
         if any(statuses):
             output.seek(0)
             raise SystemExit(f"{name} failed:\n{output.read()[-3000:].decode(errors='replace')}")
-    cpu = sum(me.cpu_times()[2:4]) + sum(map(_cpu, servers())) - before
-    return Measured(name, pages, seconds, cpu, peak)
+    return Measured(name, pages, seconds, spent() - before, peak)
 
 
 def median(runs: Sequence[Measured]) -> Measured:
