@@ -139,7 +139,6 @@
   // still for `quiet` ms. A page that never rests is read once its requests have ended.
   async function rest({ quiet, timer, patience }) {
     observe();
-    layOut();
     const start = clock();
     for (let idleSince = start; clock() - start < patience; await sleep(10)) {
       if (requests.size || document.readyState === 'loading') { idleSince = clock(); continue; }
@@ -198,7 +197,7 @@
     layOutAll,
 
     async read({ selector, wait }) {
-      if (!selector) { await rest(wait); return snapshot({ found: true }); }
+      if (!selector) { layOut(); await rest(wait); return snapshot({ found: true }); }
       const found = await until(() => document.readyState !== 'loading' && isThere(selector), wait.patience);
       // What the selector waits for may be only the first of several replies.
       if (found && requests.size) await rest({ quiet: 20, timer: 0, patience: Math.min(3000, wait.patience) });
