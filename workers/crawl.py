@@ -130,10 +130,13 @@ class Crawler:
         if not asleep and (not hosts or any(h.waiting and not h.permits for h in hosts)):
             # Work or permits may come from another worker at any moment, most likely soon.
             seconds = min(seconds / 2, _SOONEST + idle_for / 4)
-        await asyncio.sleep(_SOONEST)
+        began = time.monotonic()
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds - _SOONEST):
+            async with asyncio.timeout(seconds):
                 await self._urgent.wait()
+        # Pages that are about to end can share the next round. A lone chain has none to wait for.
+        is_alone = self._outcomes and not any(host.running or host.waiting for host in hosts)
+        await asyncio.sleep(0 if is_alone else began + _SOONEST - time.monotonic())
 
     def _claim(self) -> None:
         wants_pages = not self._stopping and time.monotonic() < self.claim_until

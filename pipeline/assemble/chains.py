@@ -31,18 +31,19 @@ class Judged(Struct, frozen=True):
 
 def judge(level: Level, pages: list[Crawled], reachable: int) -> Judged:
     """`pages` are in reading order. `reachable` also counts pages that head their own chain."""
-    seen: Counter[int] = Counter()
+    seen: dict[int, int] = {}  # the most times that one page has shown each entry
     fresh = []
     for page in pages:
-        marks = Counter(page.notes.marks)
-        if page is pages[0] or marks - seen or page.notes.branches:
+        # Counter's own operators would go through all of `seen` for each page.
+        news = {mark: n for mark, n in Counter(page.notes.marks).items() if n > seen.get(mark, 0)}
+        if page is pages[0] or news or page.notes.branches:
             fresh.append(page)
-            seen |= marks
+            seen |= news
     past_end = _past_end(level, pages, fresh)
     lost = [p for p in pages if p.state != "done" and p not in past_end]
     head = pages[0]
     last = fresh[-1]
-    entries, expected = seen.total(), head.notes.expected
+    entries, expected = sum(seen.values()), head.notes.expected
     shown = [number for page in fresh for number in page.notes.pager]
     read = len(fresh) + reachable - len(pages) + max(last.notes.screens - 1, 0)
     missed = None

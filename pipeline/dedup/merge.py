@@ -110,19 +110,22 @@ def _clash(one: str, other: str) -> bool:
 def _clusters(members: list[tuple[Record, Identity]]) -> list[_Cluster]:
     """The best-identified records go first, so that one without a phone cannot bridge two."""
     clusters: list[_Cluster] = []
+    by_phone: dict[str, set[int]] = defaultdict(set)
     for record, own in sorted(members, key=lambda m: (-len(m[1].phones), not m[1].postcode)):
-        for cluster in clusters:
-            known = cluster.identity
-            phones_differ = own.phones and known.phones and set(own.phones).isdisjoint(known.phones)
-            if not phones_differ and not _clash(own.postcode, known.postcode):
-                cluster.records.append(record)
-                postcode = known.postcode or own.postcode
-                cluster.identity = Identity(
-                    own.address, postcode, sorted({*known.phones, *own.phones})
-                )
-                break
-        else:
-            clusters.append(_Cluster([record], own))
+        sharing = sorted({at for phone in own.phones for at in by_phone[phone]})
+        fitting = (
+            at
+            for at in (sharing if own.phones else range(len(clusters)))
+            if not _clash(own.postcode, clusters[at].identity.postcode)
+        )
+        if (at := next(fitting, len(clusters))) == len(clusters):
+            clusters.append(_Cluster([], own))
+        cluster, known = clusters[at], clusters[at].identity
+        cluster.records.append(record)
+        phones = sorted({*known.phones, *own.phones})
+        cluster.identity = Identity(own.address, known.postcode or own.postcode, phones)
+        for phone in own.phones:
+            by_phone[phone].add(at)
     return clusters
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pipeline.extract.xpath import Mirror
 
 _MARKS = re.compile(rf' {css.MARK}\w+(?:="")?')
+_ADJACENT = re.compile(rf"\[{css.SCOPE}\]\s*\+\s*([\w*.#-]+)([\s>+~].*)?", re.DOTALL)
 _SIDEWAYS = re.compile(rf"\[{css.SCOPE}\]\S*\s*[+~]")
 
 
@@ -84,6 +85,11 @@ class HtmlDocument:
         """The matches of one step of a selector."""
         if css.SCOPE in query:
             scope = scope or self.root
+            if adjacent := _ADJACENT.fullmatch(query):  # spares a search of all of its siblings
+                beside = next_element(scope)
+                if beside is None or not self.query(f"{adjacent[1]}[{css.SCOPE}]", beside):
+                    return []
+                return self.query(f"[{css.SCOPE}]{adjacent[2] or ''}", beside)
             start = (scope.parent if _SIDEWAYS.search(query) else None) or scope
             scope.attrs[css.SCOPE] = ""
             found = start.css(query)

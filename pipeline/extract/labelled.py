@@ -57,16 +57,28 @@ class Labels:
         return found
 
 
-def column_of(row: LexborNode, label: str) -> list[Beside]:
-    """In a table's row, the cell under the heading `label`."""
-    table = next((node for node in ancestors(row) if node.tag == "table"), None)
-    heading = table.css_first("thead > tr:last-child") or table.css_first("tr") if table else None
-    if heading is None or heading.mem_id == row.mem_id:
-        return []
-    for column, cell in _cells(heading):
-        if plain(text.text(cell)) == plain(label):
-            return [Beside(cell, own, text.lines(own)) for at, own in _cells(row) if at == column]
-    return []
+class Columns:
+    """Finds cells by the headings of their tables."""
+
+    def __init__(self) -> None:
+        self._headings: dict[int, dict[str, tuple[int, LexborNode]]] = {}  # by table
+
+    def find(self, row: LexborNode, label: str) -> list[Beside]:
+        table = next((node for node in ancestors(row) if node.tag == "table"), None)
+        if table is None:
+            return []
+        if table.mem_id not in self._headings:
+            heading = table.css_first("thead > tr:last-child") or table.css_first("tr")
+            cells = reversed(list(_cells(heading))) if heading else []
+            self._headings[table.mem_id] = {plain(text.text(c)): (at, c) for at, c in cells}
+        if (found := self._headings[table.mem_id].get(plain(label))) is None:
+            return []
+        column, cell = found
+        return [
+            Beside(cell, own, text.lines(own))
+            for at, own in _cells(row)
+            if at == column and own.mem_id != cell.mem_id
+        ]
 
 
 def _cells(row: LexborNode) -> Iterator[tuple[int, LexborNode]]:
@@ -91,7 +103,7 @@ def _in_table_or_list(label: LexborNode) -> Iterator[Beside]:
         if below is None and row.parent is not None and (body := next_element(row.parent)):
             below = body.css_first("tr")
         if below is not None:
-            yield from column_of(below, text.text(label))
+            yield from Columns().find(below, text.text(label))
         return
     if value is not None and text.text(value) == ":":
         value = next_element(value)

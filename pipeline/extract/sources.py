@@ -38,6 +38,7 @@ class HtmlSources:
     def __init__(self, document: HtmlDocument) -> None:
         self._document = document
         self._labels: dict[int, labelled.Labels] = {}
+        self._columns = labelled.Columns()
 
     def alternatives(self, field: Field, scope: LexborNode | None) -> Iterator[Iterator[Match]]:
         """The field's matches, one group for each alternative, in the order to try them."""
@@ -93,7 +94,7 @@ class HtmlSources:
                 yield from self._from_nodes(field, [node], field.attribute)
 
     def _from_label(self, field: Field, label: str, scope: LexborNode) -> Iterator[Match]:
-        found = labelled.column_of(scope, label) if scope.tag == "tr" else []
+        found = self._columns.find(scope, label) if scope.tag == "tr" else []
         if not found:
             if scope.mem_id not in self._labels:
                 self._labels[scope.mem_id] = labelled.Labels(scope)

@@ -84,3 +84,19 @@ def test_gzip_members_may_end_anywhere():
         assert decompress(first + gzip.compress(b"!"), "gzip") == (noise[:size] + b"!", False)
         with pytest.raises(httpx.DecodingError, match="cut short"):
             decompress(first[:-1], "gzip")
+
+
+@pytest.mark.parametrize(
+    ("start", "entry", "item", "source"),
+    [
+        ("<table><tr><th>Name<th>Town", "<tr><td>{}<td>Leeds", "tr", {"label": "Name"}),
+        ("<dl>", "<dt>Leeds<dd><dd class=n><i><b>{}</b></i>", "dt", {"selector": "+ dd + .n b"}),
+    ],
+    ids=["table", "list"],
+)
+def test_a_long_page_of_items_is_read_before_it_counts_as_hung(
+    embedded, site, start, entry, item, source
+):
+    site["/"] = start + "".join(map(entry.format, range(40_000)))
+    level = {"name": "all", "item_selector": item, "fields": [{"name": "name"} | source]}
+    assert embedded(level).names == list(map(str, range(40_000)))
