@@ -221,6 +221,7 @@ def upgrade() -> None:
         sa.Column("session", sa.Integer(), server_default=sa.text("0"), nullable=False),
         sa.Column("logged_in", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("cookie_version", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        sa.Column("settled_below", ID, server_default=sa.text("0"), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),

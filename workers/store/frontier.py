@@ -43,6 +43,7 @@ def seed(database: Database, run_id: int, config: Config, seeds: Iterable[Seed])
             target = Target(login.url)
             page = NewPage(LOGIN, target.key, target, Carry().dump())
             admission.admit(connection, run_id, config, [page])
+        runs.change(connection, run_id, settled_below=0)
         _admit_next(connection, run_id, config)
         runs.wake(connection, run_id)
         runs.change(connection, run_id, state="crawling")
@@ -101,16 +102,17 @@ def new_build(connection: Connection, run_id: int) -> int:
 
 def _admit_next(connection: Connection, run_id: int, config: Config) -> bool:
     """Admits the shallowest links that lack their page, in the order that the site lists them."""
+    settled = runs.get(connection, run_id).settled_below
     source, target = pages.alias("source"), pages.alias("target")
     depth = case(
         (links.c.kind == int(Kind.DOWN), 0),
         (links.c.kind == int(Kind.SAME), source.c.depth + 1),
         else_=source.c.depth,
-    ).label("depth")
+    ).label("target_depth")
     lacking = (
         select(links.c.level, depth)
         .outerjoin(source, source.c.id == links.c.source_id)
-        .where(links.c.run_id == run_id)
+        .where(links.c.run_id == run_id, links.c.source_id >= settled)
         .where(
             ~exists().where(
                 target.c.run_id == run_id,
@@ -119,9 +121,14 @@ def _admit_next(connection: Connection, run_id: int, config: Config) -> bool:
             )
         )
     )
-    step = min(map(tuple, bulk.stream(connection, lacking.distinct())), default=None)
-    if step is None:
+    firsts = lacking.add_columns(func.min(links.c.source_id)).group_by(
+        links.c.level, "target_depth"
+    )
+    if not (steps := list(map(tuple, bulk.stream(connection, firsts)))):
         return False
+    step = min(steps)
+    # Else a site that is a thousand links deep would have all its links read a thousand times.
+    runs.change(connection, run_id, settled_below=min(first for _, _, first in steps))
     chain = func.coalesce(source.c.chain, source.c.id, START).label("chain")
     query = (
         lacking.add_columns(*links.c["source_id", "kind", "target", "url", "request", "number"])
@@ -158,6 +165,6 @@ def _new_page(link: Any) -> NewPage:
         *(link.level, link.target, load_request(link.url, link.request), carry.dump()),
         chain=link.chain if link.kind == Kind.NEXT else None,
         number=link.number,
-        depth=link.depth,
+        depth=link.target_depth,
         start=start if isinstance(start, int) else None,
     )

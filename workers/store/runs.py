@@ -34,6 +34,7 @@ class Run(Struct, frozen=True):
     session: int
     logged_in: bool
     cookie_version: int
+    settled_below: int
     started_at: float
     finished_at: float | None
 
@@ -122,7 +123,8 @@ def revise(connection: Connection, run: Run, config: Config, *, is_trial: bool) 
         .filter_by(run_id=run.id)
         .values(streak=0, **pace(config, is_replay=run.is_replay))
     )
-    change(connection, run.id, revision=revision, is_trial=is_trial)
+    # Pages that are read again may bring new links.
+    change(connection, run.id, revision=revision, is_trial=is_trial, settled_below=0)
     return get(connection, run.id)
 
 

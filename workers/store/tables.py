@@ -63,6 +63,7 @@ runs = Table(
     _required("session", Integer, "0"),  # counts the logins
     _required("logged_in", Boolean, "false"),
     _required("cookie_version", Integer, "0"),
+    _required("settled_below", Id, "0"),  # each link from a page below this id has its own page
     _required("started_at", Double),
     Column("finished_at", Double),
     Index(
