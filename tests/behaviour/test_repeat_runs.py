@@ -95,6 +95,16 @@ def test_what_could_not_be_reached_is_not_removed_nor_added_later(crawl, site, d
     assert changes(crawl(*LEVELS)) == []
 
 
+def test_retry_follows_the_branches_of_an_early_page(crawl, site):
+    tree = {"/": ["/lost", "/1"], "/1": ["/2"], "/2": ["/3"], "/3": [], "/found": []}
+    site.update({path: f"<h1>{path}</h1>{links(*below)}" for path, below in tree.items()})
+    site["/lost"] = Reply("", 500)
+    assert crawl({"name": "tree", "recurse": "a", "fields": [NAME]}).status == 3
+    site["/lost"] = "<h1>/lost</h1>" + links("/found")
+    got = crawl.command("retry")
+    assert (got.status, sorted(got.names)) == (0, sorted([*tree, "/lost"]))
+
+
 def test_ids_through_a_merge_a_split_and_a_new_url(embedded, directory):
     first = ids(embedded(*LEVELS))
     directory[70] = directory.business(70)

@@ -137,7 +137,7 @@ def now(connection: Connection) -> float:
 
 
 def dumps(value: Any) -> str:
-    return msgspec.json.encode(value).decode()
+    return msgspec.json.encode(value, enc_hook=str).decode()  # a plugin may give any object
 
 
 loads = msgspec.json.decode
