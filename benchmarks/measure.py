@@ -25,6 +25,7 @@ class Measured:
     seconds: float
     cpu: float
     memory: float  # the peak of the summed proportional set sizes, in bytes
+    own_memory: float  # the same without PostgreSQL, whose cache fills up to its set size
 
     @property
     def rate(self) -> float:
@@ -34,6 +35,11 @@ class Measured:
 def _cpu(process: psutil.Process) -> float:
     """Its own time, and that of the children that it has waited for."""
     return sum(process.cpu_times()[:4])
+
+
+def _memory(process: psutil.Process) -> float:
+    size = process.memory_full_info()
+    return getattr(size, "pss", size.rss)
 
 
 def run(
@@ -55,18 +61,19 @@ def run(
 
     os.sync()  # so that no contender pays for the writes of the one before
     before = spent()
-    peak, done = 0.0, threading.Event()
+    peak, own_peak, done = 0.0, 0.0, threading.Event()
 
     def sample() -> None:
-        nonlocal peak
+        nonlocal peak, own_peak
         pause = _SAMPLE_SECONDS
         while not done.wait(pause):
             began = time.thread_time()
             with suppress(psutil.Error):
                 own = [psutil.Process(one.pid) for one in started]
                 family = [p for one in own for p in (one, *one.children(recursive=True))]
-                sizes = (p.memory_full_info() for p in family + servers())
-                peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
+                sizes = {p: _memory(p) for p in family + servers()}
+                peak = max(peak, sum(sizes.values()))
+                own_peak = max(own_peak, sum(n for p, n in sizes.items() if p.name() != "postgres"))
             # Many large processes take long to size, and that time would be the contender's loss.
             pause = max(_SAMPLE_SECONDS, 40 * (time.thread_time() - began))
 
@@ -91,7 +98,7 @@ def run(
         if any(statuses):
             output.seek(0)
             raise SystemExit(f"{name} failed:\n{output.read()[-3000:].decode(errors='replace')}")
-    return Measured(name, pages, seconds, spent() - before, peak)
+    return Measured(name, pages, seconds, spent() - before, peak, own_peak)
 
 
 def median(runs: Sequence[Measured]) -> Measured:
@@ -102,13 +109,13 @@ def show(title: str, results: Sequence[Measured]) -> None:
     """The first result is ours, and the ratios are to it."""
     print(
         f"\n{title}\n{'':30}{'seconds':>8}{'pages/s':>11}"
-        f"{'CPU ms/page':>13}{'peak MB':>9}{'first is':>10}"
+        f"{'CPU ms/page':>13}{'peak MB':>9}{'less PG':>9}{'first is':>10}"
     )
     for one in results:
         ratio = "" if one is results[0] else f"{results[0].rate / one.rate:.2f}x"
         cpu = 1000 * one.cpu / one.pages
         print(
             f"{one.name:30}{one.seconds:8.1f}{one.rate:11.1f}"
-            f"{cpu:13.2f}{one.memory / 2**20:9.0f}{ratio:>10}",
+            f"{cpu:13.2f}{one.memory / 2**20:9.0f}{one.own_memory / 2**20:9.0f}{ratio:>10}",
             flush=True,
         )
