@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pipeline import urls
-from pipeline.assemble.crawled import ROBOTS, Cause
+from pipeline.assemble.crawled import ROBOTS, SITEMAP, Cause
 from pipeline.config.load import load
 from pipeline.errors import PageError
-from pipeline.infer.sample import Sample
+from pipeline.extract.page import Kind
+from pipeline.infer.sample import Sample, key_of
 from pipeline.urls import Target
 from workers import outcomes, settings, visit
 from workers.context import Context
@@ -46,6 +48,8 @@ class Sampler:
         self._renderer: Renderer | None = None
         self._pacers: dict[str, Pacer] = {}
         self._pages: dict[tuple[bytes, bool], Sample | None] = {}
+        self._sitemaps: list[str] = []  # that robots.txt names
+        self.asked: set[str] = set()
         self.left = REQUESTS
         self.problems: dict[str, str] = {}  # by URL
         self.no_browser: str | None = None  # why, if one was wanted
@@ -53,12 +57,30 @@ class Sampler:
 
     def get(self, url: str, *, rendered: bool = False) -> Sample | None:
         key = Target(url).key, rendered
+        if self.left > 0:
+            self.asked.add(key_of(url))
         if key not in self._pages:
             outcome = self._loop.run(self._page(url, self._context, rendered, lambda part: None))
             self._pages[key] = page = self._sample(url, outcome)
             if page is not None:
                 self._pages[key] = self._pages.setdefault((Target(page.url).key, rendered), page)
         return self._pages[key]
+
+    @property
+    def seen(self) -> list[Sample]:
+        return list(dict.fromkeys(filter(None, self._pages.values())))
+
+    def sitemaps(self, root: str) -> list[str]:
+        usual = f"{self._home.partition('//')[0]}//{root}/sitemap.xml"
+        named = filter(None, map(urls.absolute, self._sitemaps))
+        return list(dict.fromkeys([*filter(self._context.scope.allows, named), usual]))
+
+    def sitemap(self, url: str) -> tuple[list[str], list[str]]:
+        visiting = self._page(url, self._context, False, lambda part: None, SITEMAP)
+        outcome = self._loop.run(visiting)
+        found = outcome.extraction.links if outcome and outcome.extraction else []
+        pages = [link.target.url for link in found if link.kind == Kind.DOWN]
+        return pages, [link.target.url for link in found if link.kind == Kind.SAME]
 
     def grows(self, url: str, level: dict[str, Any]) -> bool:
         if self.left <= _CLICKS:
@@ -93,15 +115,21 @@ class Sampler:
             return None
         reply = Reply(content=outcome.body.content, **outcome.reply)
         try:
-            return Sample(outcomes.page_of(outcome.job, self._context, reply), self._context.scope)
+            page = outcomes.page_of(outcome.job, self._context, reply)
+            return Sample(page, self._context.scope, next((p.root for p in self.seen), None))
         except PageError as error:
             self.problems[url] = str(error)
             return None
 
     async def _page(
-        self, url: str, context: Context, rendered: bool, report: Callable[[Outcome], None]
+        self,
+        url: str,
+        context: Context,
+        rendered: bool,
+        report: Callable[[Outcome], None],
+        level: int = 0,
     ) -> Outcome | None:
-        job = _job(Target(url), 0)
+        job = _job(Target(url), level)
         if not context.scope.allows(url):
             return Outcome(job, "skipped", Cause.FORBIDDEN, "it lies outside the site")
         if rendered and self.no_browser:
@@ -152,6 +180,7 @@ class Sampler:
             failure = robots.Refusal(cause or Cause.FAILED, reason or "no request was left")
         self.was_answered |= failure is None
         content = outcome.body.content if outcome and outcome.body else b""
+        self._sitemaps += re.findall(r"(?im)^sitemap:[ \t]*(\S+)", content.decode(errors="replace"))
         rules = context.robots[origin] = robots.Robots(content, context.session.user_agent, failure)
         pace = (pacer := self._pacer(origin)).pace
         pacer.pace = Pace(1, max(pace.delay_min, rules.delay), max(pace.delay_max, rules.delay))

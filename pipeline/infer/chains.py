@@ -24,6 +24,15 @@ _FULL_SCREEN = 8  # a list that grows starts with at least this many entries
 _GENERAL = re.compile(
     rf"(?:\.\./)*(?:(?:{vocabulary.PAGE_WORD})[-_/]?)?\$\{{page\}}(?:/|/index\.\w+|\.\w+)?", re.I
 )
+_USUAL = (
+    "[rel~=next]",
+    "a.next",
+    ".next > a",
+    "[class*=pagina] a",
+    "[class*=pager] a",
+    'a[href*="/page/"]',
+    'a[href*="page="]',
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +51,15 @@ def pagination(
 ) -> Chain | None:
     """`level` has the level's selectors, and `heads` the first pages of its chains, if known."""
     return _linked(pages, entries, heads, source) or _scripted(pages, level, entries, source)
+
+
+def precaution(pages: Sequence[Sample]) -> Setting | None:
+    """For listings that were not read and may be longer: the usual ways to mark a next link."""
+    unused = [s for s in _USUAL if not any(links_found(page, s) for page in pages)]
+    doubt = "no sample listing has a second page, so this is a guess at how a longer one links it"
+    return (
+        Setting({"type": "next_page", "selector": ", ".join(unused)}, "", doubt) if unused else None
+    )
 
 
 def _linked(
@@ -68,6 +86,14 @@ def _linked(
     if faults >= 1:
         doubt = "on some sample pages it misses the next link, or matches another"
     note = f"Leads to {link.url}"
+    # A blog calls either direction "next", and a start in mid-list has records on both sides.
+    if not heads and link.is_marked and (back := pagers.earlier_link(first.document, link)):
+        own = _control_options(first, back.node)
+        wanted = {key_of(back.url)}
+        best, _ = selectors.best(
+            own, lambda s: len(wanted ^ {k.key for k in links_found(first, s)}) + (":nth-" in s)
+        )
+        selector, note = f"{selector}, {best.selector}", f"{note}, and back to {back.url}"
     return Chain(Setting({"type": "next_page", "selector": selector}, note, doubt), later)
 
 
@@ -118,7 +144,9 @@ def _numbers_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str,
 def _control_options(page: Sample, node: LexborNode) -> list[Candidate]:
     options = selectors.candidates(page, node, extra=selectors.by_wording(node))
     # One sample cannot show that a name such as `page-link` fits the previous link as well.
-    is_telling = re.compile(r"next|more|older|forward|right|:contains|\^=|alt=", re.IGNORECASE)
+    is_telling = re.compile(
+        r"next|prev|more|older|newer|forward|right|:contains|\^=|alt=", re.IGNORECASE
+    )
     # An arrow is safe only within its pager: any title may have one.
     is_loose = re.compile(r'\w+:contains\("\W+"\)')
     return [

@@ -20,18 +20,22 @@ _SHOWN = 50
 
 
 def columns(
-    levels: Sequence[Sequence[Entry]], examples: Sequence[Example]
+    levels: Sequence[Sequence[Entry]], examples: Sequence[Example], *, has_unlinked: bool
 ) -> tuple[list[list[Setting]], list[Example]]:
     """Each level's fields, and the examples that no level shows.
 
     `levels` has the entries of each level: the cards of its links, and at last the records.
+    `has_unlinked` says that some of the listing's cards are all there is of their record.
     """
     levels = [_chosen(entries, examples) for entries in levels]
     found: list[dict[str, Setting]] = [{} for _ in levels]
     records = levels[-1]
     known = fields.fields_of(records)
     found[-1] = _checked(known, records)
-    if len(levels) > 1 and records[0].scope is None:
+    if has_unlinked:
+        shown = (fields.standard(role, levels[-2], []) for role in fields.ROLES)
+        found[-2] = {own.name: _described(own, "entries of the listing") for own in shown if own}
+    elif len(levels) > 1 and records[0].scope is None:
         for role in _FROM_CARDS if "name" in found[-1] else ("name", *_FROM_CARDS):
             own = None if role in found[-1] else fields.standard(role, levels[-2], [])
             if own and _fits_link_cards(own):
@@ -94,12 +98,10 @@ def _checked(known: list[Proposal], entries: Sequence[Entry]) -> dict[str, Setti
 
 
 def _put(found: list[dict[str, Setting]], index: int, own: Proposal, example: Example) -> None:
-    for level in found:
+    for depth, level in enumerate(found):
         for name, setting in list(level.items()):
             is_renamed = setting.value | {"name": own.name} == own.spec
-            if (name == own.name and level is not found[index]) or (
-                name != own.name and is_renamed
-            ):
+            if (name == own.name and depth > index) or (name != own.name and is_renamed):
                 del level[name]
     doubt = "it has one value only on the sample pages" if own.variety == 1 else ""
     found[index][own.name] = _described(own, f"entries, pinned by {example.text!r}", doubt)

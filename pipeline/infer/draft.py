@@ -7,49 +7,53 @@ from collections.abc import Iterator, Sequence
 
 from pipeline import urls
 from pipeline.extract import text
-from pipeline.infer import pagers, search, trees
+from pipeline.infer import chains, pagers, search, trees
 from pipeline.infer.columns import columns
 from pipeline.infer.country import other_country
+from pipeline.infer.coverage import Coverage, from_sitemap
 from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
-from pipeline.infer.explore import Explorer
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.plan import LevelPlan, Plan, Setting
 from pipeline.infer.routes import SURE, Route
-from pipeline.infer.sample import Sample, Source
+from pipeline.infer.sample import Sample, Source, spread
+from pipeline.infer.scout import Scout
 
 # Enough record pages to meet a field that one record in four has, nine times in ten.
 _RECORD_PAGES, _FEWEST_RECORD_PAGES = 9, 4
-_LIST_PAGES, _MOST_LISTING_PAGES = 3, 6
+_LIST_PAGES, _FEW_LISTINGS = 3, 8
 _JUDGED = 30  # entries, to tell what holds of all
 
 
 def draft(start: Sample, source: Source, examples: Sequence[Example] = ()) -> Plan | None:
     """None if the page leads to no directory."""
-    explorer = Explorer(source, examples)
-    route = explorer.explore(start)
-    return _Drafter(route, explorer, source, examples).plan() if route else None
+    scout = Scout(start, source, examples)
+    route = scout.best_route()
+    return _Drafter(route, scout, source, examples).plan() if route else None
 
 
 class _Drafter:
     def __init__(
-        self, route: Route, explorer: Explorer, source: Source, examples: Sequence[Example]
+        self, route: Route, scout: Scout, source: Source, examples: Sequence[Example]
     ) -> None:
-        self._route, self._explorer, self._source = route, explorer, source
-        self._examples = examples
+        self._route, self._source, self._examples = route, source, examples
+        self._explorer, self._sitemap, self._named = scout.explorer, scout.sitemap, scout.named
         self._levels = [Level(step) for step in route.steps]
+        self._starts: Setting | None = None  # where one page is not the start
 
     def plan(self) -> Plan | None:
         levels = self._levels
-        for index in range(listing_of(levels) + 1):
-            self._settle(index)
-        self._settle_tree()
-        search.look_for(self._examples, levels, self._source, _FEWEST_RECORD_PAGES)
-        if not levels[-1].is_list:
-            self._sample_records()
+        if family := self._route.family:
+            self._starts = from_sitemap(self._sitemap, family)
+            unread = spread(list(self._sitemap.pages(family).values()))[:_RECORD_PAGES]
+            levels[0].add(list(filter(None, map(self._source.get, unread))))
+        else:
+            self._settle_lists()
         entries = [level.entries() for level in levels]
-        found, unseen = columns(entries, self._examples)
+        found, unseen = columns(
+            entries, self._examples, has_unlinked=any(level.cards for level in levels[:-1])
+        )
         if not found[-1]:
             return None
         plans = [
@@ -60,7 +64,33 @@ class _Drafter:
         phones = [entry.read(phone) for entry in entries[-1][:_JUDGED]] if phone else []
         may_repeat = levels[-1].is_list and (len(levels) > 1 or "recurse" in levels[-1].settings)
         dedup = _dedup(found[-1], entries[-1]) if may_repeat else None
-        return Plan(_site(levels[0].pages[0], phones), plans, list(self._doubts(unseen)), dedup)
+        site = _site(levels[0].pages[0], self._starts, phones)
+        return Plan(site, plans, list(self._doubts(unseen)), dedup)
+
+    def _settle_lists(self) -> None:
+        levels = self._levels
+        for index in range(listing_of(levels) + 1):
+            self._settle(index)
+        self._settle_tree()
+        if self._named and self._route.examples and not levels[-1].is_list:
+            levels[-1].add([self._named])
+        search.look_for(self._examples, levels, self._source, _FEWEST_RECORD_PAGES + 3)
+        at = listing_of(levels)
+        is_unread = bool(self._heads(at) - {page.key for page in levels[at].pages})
+        if is_unread and "pagination" not in levels[at].settings:
+            if guess := chains.precaution(levels[at].pages):
+                levels[at].settings["pagination"] = guess
+        if levels[-1].is_list:
+            return
+        coverage = Coverage(levels, self._source)
+        listed = coverage.by_sitemap(self._sitemap)
+        self._starts = listed or coverage.by_other_lists()
+        self._sample_records()
+        if listed:
+            del levels[:-1]
+        else:
+            coverage.by_neighbours()
+            levels[at].keep_unlinked()
 
     def _doubts(self, unseen: Sequence[Example]) -> Iterator[str]:
         for example in unseen:
@@ -68,7 +98,8 @@ class _Drafter:
         if self._route.quality < SURE:
             yield "the last level has no contacts or prices, so these may not be the records"
         row = pagers.numbered(self._levels[0].pages[0].document)
-        if row and row.current > 1:
+        paging = self._levels[0].settings.get("pagination")
+        if row and row.current > 1 and paging and paging.value["type"] == "page_number":
             yield f"base_url is page {row.current} of its list, and earlier pages are not read"
 
     def _can_spare(self, requests: int) -> bool:
@@ -78,14 +109,20 @@ class _Drafter:
         level = self._levels[index]
         if index and self._can_spare(4):
             self._sample(index, _LIST_PAGES)
-        # Only a full listing has a pager, so more are worth a look while none has shown one.
-        may_look = index == listing_of(self._levels) > 0 and not level.is_rendered
-        for count in range(_LIST_PAGES + 1, _MOST_LISTING_PAGES + 1) if may_look else ():
-            if self._can_spare(8) and not any(pagers.next_link(p.document) for p in level.pages):
-                self._sample(index, count, fullest=True)
+        if index == listing_of(self._levels) > 0 and not level.is_rendered:
+            self._sample_more_listings(index)
         level.aim()
         level.paginate(self._heads(index), self._source)
         level.aim()
+
+    def _sample_more_listings(self, index: int) -> None:
+        """Only a full listing has a pager, and only all of them show that no record is missed."""
+        level = self._levels[index]
+        are_few = len(self._heads(index)) <= _FEW_LISTINGS
+        for count in range(_LIST_PAGES + 1, _FEW_LISTINGS + 1):
+            is_paged = any(pagers.next_link(page.document) for page in level.pages)
+            if self._can_spare(8) and (are_few or not is_paged):
+                self._sample(index, count, fullest=True)
 
     def _settle_tree(self) -> None:
         trees.fold(self._levels)
@@ -132,17 +169,16 @@ def _dedup(fields: Sequence[Setting], entries: Sequence[Entry]) -> Setting | Non
 
 
 def _names(levels: Sequence[Level]) -> list[str]:
-    count = listing_of(levels)
+    if (count := listing_of(levels)) < 0:
+        return ["details"]
     upper = ["regions", "categories"][2 - count :]
     upper = upper if count <= 2 else [f"level_{number}" for number in range(count)]
     return [*upper, "listings", "details"][: len(levels)]
 
 
-def _site(start: Sample, phones: Sequence[str]) -> dict[str, Setting]:
-    site = {
-        "name": Setting(urls.host(start.url).removeprefix("www.")),
-        "base_url": Setting(urls.display(start.url)),
-    }
+def _site(start: Sample, starts: Setting | None, phones: Sequence[str]) -> dict[str, Setting]:
+    site = {"name": Setting(urls.host(start.url).removeprefix("www."))}
+    site |= {"start_urls": starts} if starts else {"base_url": Setting(urls.display(start.url))}
     if country := other_country(start, [phone for phone in phones if phone]):
         site["country"] = Setting(country, "For phones, dates and numbers; a guess from the pages")
     return site

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.config.models import Field
 from pipeline.extract import text
-from pipeline.extract.htmldoc import is_heading_row, next_element
+from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element
 from pipeline.infer import facts, links
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists
@@ -74,6 +74,11 @@ class Cards:
 
     entries: list[Entry]
 
+    @classmethod
+    def like(cls, page: Sample, node: LexborNode, pages: Sequence[Sample]) -> Cards:
+        """All that play the part on `pages` that `node` plays on its own."""
+        return cls(_entries_at({page.path(node)}, {node.tag or ""}, pages).popitem()[1])
+
     @cached_property
     def parts(self) -> list[tuple[Sample, LexborNode]]:
         return [(e.page, node) for e in self.entries for node in (e.root, *e.tail)]
@@ -87,12 +92,22 @@ class Cards:
         return sum(any(own) for own in zip(*found, strict=True)) > len(judged) / 2
 
     @cached_property
+    def are_links(self) -> bool:
+        """Whether most lead to other pages of the site, as a record's tags do."""
+        pages = {entry.page for entry in self.entries}
+        linked = {n.mem_id for p in pages for k in links.links_on(p) for n in ancestors(k.node)}
+        return sum(entry.root.mem_id in linked for entry in self.entries) > len(self.entries) / 2
+
+    @cached_property
     def is_structured(self) -> bool:
         """Whether most have a title and more, as an entry has and a paragraph has not."""
         judged = spread(self.entries)[:_JUDGED]
         titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
         is_rich = [
-            sum(bool(own) for _, own in entry.parts) >= 2 and len(title) < 120 and "?" not in title
+            sum(bool(own) for _, own in entry.parts) >= 2
+            and len(title) < 120
+            and "?" not in title
+            and bool(re.search(r"[^\W\d]", title))
             for entry, title in zip(judged, titles, strict=True)
         ]
         return sum(is_rich) > 0.7 * len(judged)
@@ -119,17 +134,14 @@ def pages_as_entries(pages: Sequence[Sample]) -> list[Entry]:
 
 def cards_on(pages: Sequence[Sample]) -> list[Cards]:
     """The lists of the pages' content, the likeliest to hold records first."""
-    kinds: dict[str, list[Entry]] = defaultdict(list)
+    paths: dict[str, None] = {}
     tags = set()
     for page in pages:
         for run in find_lists(page.document, fewest=2):
             if not run.is_navigation:
-                kinds.setdefault(page.path(run.items[len(run.items) // 2]), [])
+                paths[page.path(run.items[len(run.items) // 2])] = None
                 tags.add(run.items[0].tag or "")
-    for page in pages:
-        for node in elements(page.document.root):
-            if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
-                kinds[path].append(Entry.item(page, node))
+    kinds = _entries_at(paths, tags, pages)
     found = [Cards(entries) for entries in kinds.values() if _differ(entries, pages)]
     found = sorted(found, key=lambda cards: -len(cards.entries))[:40]
     return sorted((c for c in found if c.is_structured), key=lambda cards: -cards.weight)
@@ -157,6 +169,17 @@ def recognised(entries: Sequence[Entry], role: str, least: float = 0.1) -> list[
     return [choice[1] if choice else None for choice in chosen]
 
 
+def _entries_at(
+    paths: Iterable[str], tags: set[str], pages: Sequence[Sample]
+) -> dict[str, list[Entry]]:
+    kinds: dict[str, list[Entry]] = {path: [] for path in paths}
+    for page in pages:
+        for node in elements(page.document.root):
+            if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
+                kinds[path].append(Entry.item(page, node))
+    return kinds
+
+
 def _shown(node: LexborNode) -> str:
     return node.attributes.get("href") or text.text(node)
 
@@ -169,7 +192,7 @@ def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:
     """The rows of a record's own table start with the same labels on every page."""
     titles: dict[Sample, list[str]] = {page: [] for page in pages}
     for entry in entries:
-        titles[entry.page] += text.lines(entry.root)[:1]
+        titles[entry.page] += [line.partition(":")[0] for line in text.lines(entry.root)[:1]]
     if max(map(len, titles.values())) < 2:
         return False
     constant = repeated(list(titles.values()))

@@ -43,6 +43,14 @@ class Example:
         hrefs = (node.attributes["href"] or "" for node in page.document.tree.css("a[href]"))
         return self.is_in(page.document.visible_text) or any(map(self.is_behind, hrefs))
 
+    def heads(self, page: Sample) -> bool:
+        """Whether the page is about what the example names."""
+        tree = page.document.tree
+        if any(self.equals(text.text(title)) for title in tree.css("h1")):
+            return True
+        is_titled = any(self.is_in(title.text()) for title in tree.css("head > title"))
+        return is_titled and any(self.equals(own) for _, own in page.content)
+
     def is_behind(self, href: str) -> bool:
         return href.startswith(("http", "tel:", "mailto:")) and self.equals(href)
 

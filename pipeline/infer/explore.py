@@ -6,43 +6,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.extract import text
-from pipeline.infer import links, pagers, subjects
-from pipeline.infer.doors import doors, is_home
+from pipeline.infer import lines, links, pagers, subjects
 from pipeline.infer.entries import Cards, Entry, cards_on
 from pipeline.infer.examples import Example
+from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
 from pipeline.infer.links import Link, Way
 from pipeline.infer.routes import ARTICLES, PLAIN, SURE, Route, Step, better
-from pipeline.infer.sample import Sample, Source, key_of, overlap, repeated, spread
+from pipeline.infer.sample import Sample, Source, overlap, repeated, spread
 
 _PROBES = 2  # pages of a level: the fewest that show what varies
-_RESERVE = 13  # requests kept for the route that wins
+RESERVE = 13  # requests kept for the route that wins
 _DEEPEST = 5
 _LONG_LIST = 20  # entries; a page that serves this many is not waiting for a script
 _SAME_TEMPLATE = 0.7
 
 
 class Explorer:
-    def __init__(self, source: Source, examples: Sequence[Example]) -> None:
+    def __init__(self, source: Source, examples: Sequence[Example], kin: Family | None) -> None:
+        """`kin` are the pages like the one that an example heads, if that is known."""
+        self._kin = kin
+        self._is_from_home = source.seen[0].is_home  # else the user may have meant the news
         self._source = source
         self._examples = examples
         self._served_whole: set[str] = set()  # the forms of URL to which the browser added nothing
 
     def explore(self, start: Sample) -> Route | None:
-        # A home page has news and much else, so a link that says "Directory" is tried first.
-        named = doors(start, None)[:1] if is_home(start) else []
-        behind = self._through(named[0]) if named else None
-        route = self._with_browser([start], [])
-        is_settled = route is not None and route.is_paged and route.quality == SURE
-        for door in [] if is_settled else doors(start, route.steps[0].way if route else None):
-            is_inside = key_of(door).startswith(f"{links.folder(start.key)}/")
-            if door not in named and (is_inside or not route) and self._source.left > _RESERVE:
-                behind = better(behind, self._through(door))
-        return better(route, behind)
+        """The best route that begins on this page."""
+        return self._with_browser([start], [])
 
-    def _through(self, door: str) -> Route | None:
-        page = self._source.get(door)
-        return self._with_browser([page], []) if page else None
+    def at_records(self, pages: list[Sample], count: int) -> Route | None:
+        """The route that begins on the records' own pages, of which there are `count`."""
+        if subjects.are_records(pages, []) or self._is_headed_by_example(pages):
+            return self._route([Step(pages)], count, SURE, False)
+        found = _at_plain_pages(pages)
+        return found and self._route(found.steps, count, found.quality, False)
 
     def follow(self, found: Sequence[Link], count: int, *, rendered: bool = False) -> list[Sample]:
         """Up to `count` of the links' pages; those that an example points to come first."""
@@ -55,17 +53,18 @@ class Explorer:
         return list(pages.values())
 
     def _pull(self, link: Link) -> int:
-        return sum(
+        is_kin = self._kin is not None and self._kin.holds(link.key)
+        return is_kin + sum(
             example.equals(link.text) + example.is_in(link.text) for example in self._examples
         )
 
     def _from(self, pages: list[Sample], above: list[Step]) -> Route | None:
         ways = self._ways(pages, above)
-        cards = next(iter(cards_on(pages)), None)
+        cards = self._cards(pages)
         lists = [way for way in ways[:2] if way.most > 1 or way.is_titled]
         listed = [(link.page, card) for way in lists for link, card in way.cards]
         listed += cards.parts if cards and cards.has_facts else []
-        is_named = bool(above) and self._is_headed_by_example(pages)
+        is_named = bool(above) and (self._is_headed_by_example(pages) or self._are_kin(pages))
         is_record = is_named or (bool(above) and subjects.are_records(pages, listed))
         if is_record:  # only a page that is nearly all list can overturn that
             ways = [
@@ -74,9 +73,12 @@ class Explorer:
         elif above and subjects.are_articles(pages):  # one of them may happen to hold a list
             ways = [w for w in ways if len(w.pages) == len(pages) and _share(pages, w) > 0.3]
             cards = cards if cards and len({p for p, _ in cards.parts}) == len(pages) else None
+        elif above and _lists_things(above[-1]):  # their tables and link boxes are no lists
+            ways = [way for way in ways if way.is_beneath or _share(pages, way) > 0.5]
+            cards = cards if cards and (cards.has_facts or self._shows(cards)) else None
         best = None
         for tried, way in enumerate([] if is_named else ways[:3]):
-            if self._source.left <= (_RESERVE if tried else _PROBES):
+            if self._source.left <= (RESERVE if tried else _PROBES):
                 break
             if best is None or self._may_beat(way, best):
                 best = better(best, self._down(pages, way, above))
@@ -84,7 +86,22 @@ class Explorer:
             best = better(best, self._at_cards(pages, cards, above, is_record=is_record))
         if is_record and (best is None or best.quality < SURE):
             best = Route([Step(pages)], 1, SURE)
-        return best or (_at_plain_pages(pages) if above else None)
+        return best or (_at_plain_pages(pages, above[-1]) if above else None)
+
+    def _cards(self, pages: list[Sample]) -> Cards | None:
+        found = next(iter(cards_on(pages)), None)
+        names = [example for example in self._examples if example.field == "name"]
+        plain = lines.pinned(pages, names)
+        if plain is None and not (found and found.has_facts):
+            plain = lines.bare(pages)
+        # What looks like a card may be a section of the list.
+        if found and plain and self._shows(found) == self._shows(plain):
+            is_finer = len(plain.entries) > 1.5 * len(found.entries)
+            return plain if is_finer and (self._shows(plain) or not found.has_facts) else found
+        return plain or found
+
+    def _shows(self, cards: Cards) -> bool:
+        return any(e.is_in(text.text(node)) for e in self._examples for _, node in cards.parts)
 
     def _ways(self, pages: list[Sample], above: list[Step]) -> list[Way]:
         known = {key for step in above if step.way for key in step.way.keys}
@@ -108,15 +125,23 @@ class Explorer:
         if first is not None and first.path == way.path:
             return True
         is_more_of_same = first is not None and len(way.keys & first.keys) > len(way.keys) / 2
-        # Someone who starts below the home page means that page's list, not the site's menu.
-        is_aside = way.zone != Zone.CONTENT and not way.is_beneath and not is_home(way.pages[0])
-        return not (best.is_paged or is_more_of_same or is_aside) and way.most > 1
+        return not (best.is_paged or is_more_of_same or way.is_aside) and way.most > 1
 
     def _down(self, pages: list[Sample], way: Way, above: list[Step]) -> Route | None:
+        route, kind = self.along(pages, way, above), way.largest_kind()
+        # One style of link may serve for everything, as in a side bar that lists the whole site.
+        is_mixed = not above and 0.9 * len(way.keys) > len(kind.keys) > max(4, len(way.keys) / 4)
+        is_direct = route is None or (len(route.steps) == 2 and route.listing.cards is None)
+        if is_mixed and is_direct and not (route and route.quality == SURE):
+            return self.along(pages, kind, above) or route
+        return route
+
+    def along(self, pages: list[Sample], way: Way, above: list[Step]) -> Route | None:
         below = self.follow(way.links, _PROBES)
         if not below or (above and _is_detour(pages, way, below, above[-1])):
             return None
-        if way.zone != Zone.CONTENT and overlap(below[0].outline, below[-1].outline) < 0.2:
+        likeness = overlap(below[0].outline, below[-1].outline)
+        if way.zone != Zone.CONTENT and likeness < 0.2:
             return None  # a menu of unlike pages
         rest = self._with_browser(below, [*above, Step(pages, way)])
         if rest is None:
@@ -125,28 +150,33 @@ class Explorer:
         if len(rest.steps) == 1 and not rest.listing.cards:
             if Cards([Entry(link.page, card) for link, card in way.cards]).has_facts:
                 quality = SURE
+            if way.is_news and self._is_from_home and not any(map(self._pull, way.links)):
+                quality = ARTICLES
         if quality < SURE:
             # Any menu leads to pages, and any page links to a few others.
             if above and not way.is_beneath and _share(pages, way) < 0.35:
                 return None
-            if len(rest.steps) == 1 and (way.zone != Zone.CONTENT or way.most < 3):
+            if len(rest.steps) == 1 and (
+                way.is_aside or (way.zone != Zone.CONTENT and pages[0].is_home) or way.most < 3
+            ):
                 if not any(map(self._pull, way.links)):
                     return None
-        length = _chain_length(pages)
+        length = _pages_of(way, pages)
         size = len(way.cards) / len(pages) * length * rest.size
         return self._route([Step(pages, way), *rest.steps], size, quality, length > 1)
 
     def _at_cards(
         self, pages: list[Sample], cards: Cards, above: list[Step], *, is_record: bool
     ) -> Route | None:
-        is_sure = cards.has_facts or any(
-            example.is_in(text.text(entry.root))
-            for example in self._examples
-            for entry in (cards.entries if not is_record else [])
-        )
+        is_shown = not is_record and self._shows(cards)
+        is_sure = cards.has_facts or is_shown
+        if above and not is_sure and cards.are_links:
+            return None
         count, length = len(cards.entries) / len(pages), _chain_length(pages)
         needed = 0.75 if is_record else 0.2 if is_sure else 0.4 if length > 1 else 0.7
-        if links.share(pages, cards.parts) < needed or count < (1.5 if is_sure and above else 3):
+        if (links.share(pages, cards.parts) < needed and not is_shown) or count < (
+            1.5 if is_sure and above else 3
+        ):
             return None
         if count * length < (0 if is_sure and above else 4 if is_sure else 6):
             return None
@@ -161,11 +191,14 @@ class Explorer:
         shown = " ".join(map(text.text, parts)) if self._examples else ""
         records = [] if listing.cards else steps[-1].pages
         count = sum(e.is_in(shown) or any(map(e.is_on, records)) for e in self._examples)
-        return replace(route, examples=count)
+        return replace(route, examples=count or self._are_kin(records))
+
+    def _are_kin(self, pages: list[Sample]) -> bool:
+        return bool(pages) and all(self._kin and self._kin.holds(page.key) for page in pages)
 
     def _with_browser(self, pages: list[Sample], above: list[Step]) -> Route | None:
         """The route from the pages as they are served, unless scripts make for a better one."""
-        route, kind = self._from(pages, above), links.form(pages[0].key)
+        route, kind = self._from(pages, above), pages[0].form(pages[0].key)
         is_sure = route is not None and route.quality == SURE
         is_long = route is not None and route.size >= _LONG_LIST
         if is_sure or is_long or kind in self._served_whole or not _has_script(pages[0]):
@@ -185,19 +218,25 @@ class Explorer:
         return built if is_fuller or built.worth > 1.2 * route.worth else route
 
     def _is_headed_by_example(self, pages: list[Sample]) -> bool:
-        return any(
-            example.field == "name" and example.equals(text.text(title))
-            for example in self._examples
-            for page in pages
-            for title in page.document.tree.css("h1")
-        )
+        return any(e.field == "name" and e.heads(page) for e in self._examples for page in pages)
 
 
-def _at_plain_pages(pages: list[Sample]) -> Route | None:
+def _lists_things(step: Step) -> bool:
+    """Categories seldom run over several pages, and seldom come by the dozen with pictures."""
+    assert step.way is not None
+    pictures = sum(card.css_first("img") is not None for _, card in step.way.cards)
+    is_gallery = step.way.most >= _LONG_LIST and pictures > len(step.way.cards) / 2
+    return is_gallery or _pages_of(step.way, step.pages) > 1
+
+
+def _at_plain_pages(pages: list[Sample], parent: Step | None = None) -> Route | None:
     """Pages of one template with a text of their own are records, if of no known kind."""
     if len(pages) < 2 or not all(_own_sizes(pages)):
         return None
-    if overlap(pages[0].outline, pages[1].outline) < 0.25:
+    # Free text makes pages unlike each other, but a page that is little but their list vouches.
+    way = parent.way if parent else None
+    is_vouched = way is not None and way.most > 4 and _share(way.pages, way) > 0.5
+    if overlap(pages[0].outline, pages[1].outline) < 0.25 and not is_vouched:
         return None
     return Route([Step(pages)], 1, ARTICLES if subjects.are_articles(pages) else PLAIN)
 
@@ -212,7 +251,7 @@ def _is_detour(pages: list[Sample], way: Way, below: list[Sample], parent: Step)
     main = next((w for w in links.ways(below) if w.zone == Zone.CONTENT), None)
     if main is None or way.is_beneath or subjects.are_records(below, []):
         return False
-    is_back = not way.is_beside and links.form(main.links[0].key) == links.form(pages[0].key)
+    is_back = not way.is_beside and main.links[0].form == pages[0].form(pages[0].key)
     return _share(below, main) > 0.3 and (is_back or bool(main.keys & parent.way.keys))
 
 
@@ -230,13 +269,16 @@ def _share(pages: list[Sample], way: Way) -> float:
     return links.share(pages, [(link.page, card) for link, card in way.cards])
 
 
+def _pages_of(way: Way, pages: list[Sample]) -> float:
+    """A pager belongs to the page's main list, not to the tags or the menu beside it."""
+    length = _chain_length(pages)
+    others = links.ways(pages)[:3] if length > 1 else []
+    is_main = all(0.8 * _share(pages, w) <= _share(pages, way) or w.keys & way.keys for w in others)
+    return length if is_main else 1
+
+
 def _chain_length(pages: list[Sample]) -> float:
-    lengths = []
-    for page in pages:
-        row, following = pagers.numbered(page.document), pagers.next_link(page.document)
-        is_paged = following is not None and key_of(following.url) != page.key
-        lengths.append(max(row.links) if row and is_paged else 4 if is_paged else 1)
-    return sum(lengths) / len(lengths)
+    return sum(pagers.length(page.document) for page in pages) / len(pages)
 
 
 def _own_sizes(pages: list[Sample]) -> list[int]:

@@ -179,7 +179,11 @@ def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
 def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
     tag = node.tag or ""
     rank = 4.5 - 0.5 * HEADINGS.index(tag) + (tag == "h1") if tag in HEADINGS else 0
-    score = rank + 1.5 * facts.is_named("name", node) + 0.7 * (tag in ("a", "b", "strong"))
+    score = (
+        rank
+        + 1.5 * facts.is_named("name", node)
+        + 0.7 * (tag in ("b", "strong") or "href" in node.attributes)
+    )
     if entry.scope is None:
         score += 3 * (plain(shown) == plain(entry.page.via)) - entry.page.zones.of(node)
     return score

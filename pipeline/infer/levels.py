@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pipeline.extract import text
-from pipeline.infer import chains, links, targeting
-from pipeline.infer.entries import Entry, cards_on, pages_as_entries
-from pipeline.infer.links import Link
+from pipeline.infer import chains, links, pagers, targeting
+from pipeline.infer.entries import Cards, Entry, pages_as_entries
+from pipeline.infer.families import Family
+from pipeline.infer.furniture import Zone
+from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import Setting
+from pipeline.infer.proposals import pointing_at
 from pipeline.infer.routes import Step
-from pipeline.infer.sample import Sample, Source
+from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
 
+_JUDGED = 40  # cards
 _ORDER = ("renderer", "item_selector", "link_selector", "recurse", "pagination")
 
 
@@ -48,7 +53,7 @@ class Level:
         )
 
     def entries(self) -> list[Entry]:
-        if self.way:
+        if self.way and not self.cards:
             cards = (pair for page in self.pages for pair in links.cards_of(self.links([page])))
             return [Entry(link.page, card) for link, card in cards]
         if self.cards:
@@ -58,18 +63,76 @@ class Level:
             ]
         return pages_as_entries(self.pages)
 
+    def breadth(self) -> float:
+        """About how many entries one of the level's lists has, over all of its pages."""
+        later = {key_of(k.url) for page in self.pages if (k := pagers.next_link(page.document))}
+        firsts = [page for page in self.pages if page.key not in later] or self.pages
+        sizes = [len(self.listed(page)) * pagers.length(page.document) for page in firsts]
+        return sum(sizes) / len(sizes)
+
+    def keep_unlinked(self) -> None:
+        """Makes items of the cards, if some have no page of their own to link to."""
+        linked = self.entries()
+        usual = linked[len(linked) // 2]
+        cards = Cards.like(usual.page, usual.root, self.pages)
+        owners = {entry.root.mem_id for entry in linked}
+        unlinked = [e for e in cards.entries if e.root.mem_id not in owners]
+        if len(unlinked) < 2 or len(cards.entries) - len(unlinked) < len(linked):
+            return
+        own = {
+            card.mem_id: k.node for p in self.pages for k, card in links.cards_of(self.links([p]))
+        }
+        judged = spread(cards.entries)[:_JUDGED]
+        found = pointing_at("link", judged, [own.get(e.root.mem_id) for e in judged])
+        if found and Cards(unlinked).is_structured and _look_alike(unlinked, linked):
+            self.cards = cards
+            note = "An entry that links to no page of its own is a record too"
+            self.settings["item_selector"] = replace(targeting.for_cards(cards), note=note)
+            self.settings["link_selector"] = Setting(found.spec["selector"])
+
+    def read_on(self, source: Source, count: int) -> None:
+        """Adds up to `count` of the pages that follow the last one."""
+        for _ in range(count if "pagination" in self.settings and not self.is_rendered else 0):
+            link = pagers.next_link(self.pages[-1].document)
+            if link is None or (page := source.get(link.url)) is None:
+                return
+            self.add([page])
+
+    def take(self, way: Way) -> None:
+        self.way = way
+        self.settings["link_selector"] = targeting.for_links(way, self.pages)
+
     def aim(self) -> None:
         """Derives the selector from all of the pages that the level now has."""
         if self.way:
             seen = self.way.keys
             way = max(links.ways(self.pages), key=lambda w: len(w.keys & seen), default=self.way)
-            self.way = way if len(way.keys & seen) >= 0.9 * len(seen) else self.way
-            self.settings["link_selector"] = targeting.for_links(self.way, self.pages)
+            way = way if len(way.keys & seen) >= 0.9 * len(seen) else self.way
+            self.take(self._with_kin(way))
         elif self.cards:
-            first = self.cards.entries[0].root.mem_id
-            same = (c for c in cards_on(self.pages) if first in (e.root.mem_id for e in c.entries))
-            self.cards = next(same, self.cards)
+            first = self.cards.entries[0]
+            self.cards = Cards.like(first.page, first.root, self.pages)
             self.settings["item_selector"] = targeting.for_cards(self.cards)
+
+    def _with_kin(self, way: Way) -> Way:
+        """Adds the links to the same kind of page that stand in other lists."""
+        family = Family.of(way.keys)
+        if not family.is_telling(self.pages[0].root) or any(
+            family.holds(p.key) for p in self.pages[1:]
+        ):
+            return way
+        # What stands beside each category's list is not of that category.
+        is_alone = len(self.pages) == 1 and self.pages[0].is_home
+        more = [
+            link
+            for other in links.ways(self.pages)
+            if is_alone or other.zone == Zone.CONTENT
+            if sum(map(family.holds, other.keys)) > len(other.keys) / 2 or is_alone
+            for link in other.links
+            if family.holds(link.key)
+        ]
+        known = {(link.page, link.key) for link in way.links}
+        return way.joined(Way([k for k in more if (k.page, k.key) not in known], way.zone))
 
     def paginate(self, heads: set[str], source: Source) -> None:
         """`heads` are the first pages of the level's chains, as far as they are known."""
@@ -81,6 +144,15 @@ class Level:
                 self.settings["renderer"] = Setting("browser", "The next button needs a script")
 
 
+def _look_alike(some: Sequence[Entry], others: Sequence[Entry]) -> bool:
+    """A box of other content may stand in the same place as a card."""
+    one, other = (
+        {e.page.naming.kind(n) or n.tag or "" for e in own[:_JUDGED] for n, _ in e.parts}
+        for own in (some, others)
+    )
+    return overlap(one, other) > 0.6
+
+
 def listing_of(levels: Sequence[Level]) -> int:
     """The position of the level that lists the records."""
-    return len(levels) - (1 if levels[-1].cards else 2)
+    return len(levels) - (1 if levels[-1].is_list else 2)

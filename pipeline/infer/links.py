@@ -15,7 +15,7 @@ from pipeline import urls
 from pipeline.extract import text
 from pipeline.extract.anchors import Anchor
 from pipeline.extract.htmldoc import ancestors
-from pipeline.infer import pagers
+from pipeline.infer import pagers, vocabulary
 from pipeline.infer.furniture import Zone
 from pipeline.infer.sample import HEADINGS, Sample, is_within, key_of, overlap, position, repeated
 
@@ -27,7 +27,7 @@ _FILE = re.compile(
 # Following one of these would do something, or show the same list in another order.
 _ACTION = re.compile(
     r"add[-_]?to[-_]?(?:cart|wishlist|compare|basket)|/(?:log-?(?:in|out)|sign-?(?:in|out|up)|cart"
-    r"|checkout|cdn-cgi|feed)(?:$|[/?.])|[?&](?:action=(?:add|del|edit|log)|replytocom=|share=)",
+    r"|checkout|cdn-cgi|feed)(?:$|[/?.])|[?&](?:action=[\w-]*(?:add|del|edit|log|compare)|replytocom=|share=)",
     re.IGNORECASE,
 )
 _ZONE_WEIGHT = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.2, Zone.MENU: 0.1}
@@ -42,6 +42,10 @@ class Link:
     url: str
     key: str
     text: str
+
+    @property
+    def form(self) -> str:
+        return self.page.form(self.key)
 
 
 class Way:
@@ -77,11 +81,24 @@ class Way:
     @cached_property
     def is_beside(self) -> bool:
         """Whether the URLs have the form of the pages that they stand on."""
-        return _mostly([form(link.key) == form(link.page.key) for link in self.links])
+        return _mostly([link.form == link.page.form(link.page.key) for link in self.links])
+
+    @property
+    def is_aside(self) -> bool:
+        """Someone who starts below the home page means that page's list, not the site's menu."""
+        return self.zone != Zone.CONTENT and not self.is_beneath and not self.pages[0].is_home
 
     @cached_property
     def is_titled(self) -> bool:
         return _mostly([_is_title(link.node) for link in self.links[:20]])
+
+    @cached_property
+    def is_news(self) -> bool:
+        folders = (
+            k.key.removeprefix(k.page.root).partition("?")[0].split("/")[1:-1]
+            for k in self.links[:20]
+        )
+        return _mostly([any(map(vocabulary.NEWS.fullmatch, own[:2])) for own in folders])
 
     @cached_property
     def weight(self) -> float:
@@ -89,7 +106,7 @@ class Way:
         is_prose = _mostly([_is_in_sentence(link.node) for link in self.links[:20]])
         is_varied = len({link.text for link in self.links}) > len(self.keys) / 2
         bonus = (1 + self.is_beneath) * (1 + 0.2 * self.is_titled) * (1 + 0.1 * is_varied)
-        return size * _ZONE_WEIGHT[self.zone] * bonus * (0.2 if is_prose else 1)
+        return size * _ZONE_WEIGHT[self.zone] * bonus * (0.2 if is_prose or self.is_news else 1)
 
     def is_kin(self, other: Way) -> bool:
         """Whether the other is more of the same list: in another box, or styled to stand out."""
@@ -104,7 +121,10 @@ class Way:
         return is_among and self.most > 1 and _tags(link.node) == _tags(self.links[0].node)
 
     def could_hold(self, link: Link) -> bool:
-        return _is_beneath(link) if self.is_beneath else form(link.key) == self.form
+        return _is_beneath(link) if self.is_beneath else link.form == self.form
+
+    def largest_kind(self) -> Way:
+        return Way([link for link in self.links if link.form == self.form], self.zone)
 
     def joined(self, other: Way) -> Way:
         return Way(self.links + other.links, self.zone)
@@ -115,7 +135,7 @@ class Way:
 
     @cached_property
     def form(self) -> str:
-        return Counter(form(link.key) for link in self.links).most_common(1)[0][0]
+        return Counter(link.form for link in self.links).most_common(1)[0][0]
 
     @cached_property
     def _looks(self) -> tuple[str, ...]:
@@ -200,22 +220,17 @@ def share(pages: Sequence[Sample], parts: Sequence[tuple[Sample, LexborNode]]) -
     return inside / max(total, 1)
 
 
-def form(key: str) -> str:
-    """What the URLs of one kind of page have in common."""
-    path, _, query = key.partition("?")
-    parts = path.split("/")
-    names = sorted(part.partition("=")[0] for part in query.split("&"))
-    first = parts[1] if len(parts) > 2 or (query and len(parts) > 1) else ""
-    return f"{len(parts)} {re.sub(r'[0-9]+', '', first)} {names}"
-
-
 def folder(key: str) -> str:
     return re.sub(r"\.\w{3,4}$", "", key.partition("?")[0]) if "/" in key else key
 
 
 def _has_telling_url(link: Link) -> bool:
     """Where every page lies at the site's root, a URL says nothing about its kind."""
-    return link.key.count("/") > 1 or "?" in link.key or bool(link.page.naming.kind(link.node))
+    return (
+        link.key.count("/") > link.page.root.count("/") + 1
+        or "?" in link.key
+        or bool(link.page.naming.kind(link.node))
+    )
 
 
 def _without_pager(page: Sample, links: list[Link]) -> list[Link]:
@@ -229,12 +244,12 @@ def _parted(links: list[Link], pages: Sequence[Sample]) -> list[list[Link]]:
     """Links with the same markup may still lead to different kinds of page."""
     parts: dict[object, list[Link]] = defaultdict(list)
     for link in links:
-        parts[_is_beneath(link) if len(pages) > 1 else form(link.key)].append(link)
+        parts[_is_beneath(link) if len(pages) > 1 else link.form].append(link)
     if len(pages) > 1:  # one page has branches where its sibling has records
         is_mixed = len({(link.page, _is_beneath(link)) for link in links}) <= len(pages)
-        is_mixed = is_mixed and len({form(part[0].key)[2:] for part in parts.values()}) > 1
+        is_mixed = is_mixed and len({part[0].form[2:] for part in parts.values()}) > 1
     else:  # a home page has boxes of firms, of towns and of news
-        changes = sum(form(a.key) != form(b.key) for a, b in pairwise(links))
+        changes = sum(a.form != b.form for a, b in pairwise(links))
         is_mixed = changes == len(parts) - 1 <= 2 and min(map(len, parts.values())) > 2
     return list(parts.values()) if is_mixed and len(parts) > 1 else _by_column(links)
 
@@ -250,11 +265,11 @@ def _tags(node: LexborNode) -> list[str | None]:
 def _by_column(links: list[Link]) -> list[list[Link]]:
     """Parts an entry's own link from the links that follow it, to its town or its category."""
     first = [link for link in links[:600] if position(link.node) == 1]
-    forms = {form(link.key) for link in first}
+    forms = {link.form for link in first}
     rest = [link for link in links[:600] if position(link.node) > 1]
-    if len(first) < 3 or not rest or any(form(link.key) in forms for link in rest):
+    if len(first) < 3 or not rest or any(link.form in forms for link in rest):
         return [links]
-    return [[k for k in links if (form(k.key) in forms) is wanted] for wanted in (True, False)]
+    return [[k for k in links if (k.form in forms) is wanted] for wanted in (True, False)]
 
 
 def _is_letter(shown: str) -> bool:

@@ -22,9 +22,14 @@ _PAGE_MARK = re.compile(
 )
 _PAGER_NAME = re.compile(r"pag(?:er|in|enav|es\b|e-?(?:num|nav|link|list))", re.IGNORECASE)
 _CURRENT = re.compile(r"current|active|selected", re.IGNORECASE)
-_SLIDES = re.compile(r"carousel|slide|swiper|slick|owl|calendar|datepicker|gallery", re.IGNORECASE)
+_SLIDES = re.compile(
+    r"carousel|slide|swiper|slick|owl|pswp|lightbox|calendar|datepicker|gallery", re.IGNORECASE
+)
 _LONGEST_CAPTION = 40
 _CONVINCING = 4
+_USUAL_LENGTH = 4
+_MOST_PAGER_LINKS = 30
+_DATE = re.compile(r"(?:19|20)\d\d[-/]\d\d[-/]\d\d/?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +75,24 @@ def next_link(document: HtmlDocument) -> NextLink | None:
         return None
     same = [pair for pair in scored if key_of(pair[1].url) == key_of(chosen.url)]
     return max(same, key=lambda pair: (pair[1].is_marked, pair[1].node.tag == "a", pair[0]))[1]
+
+
+def length(document: HtmlDocument) -> int:
+    """How many pages the list has; a guess where the pager does not say."""
+    if next_link(document) is None:
+        return 1
+    row = numbered(document)
+    return max(row.links) if row else _USUAL_LENGTH
+
+
+def earlier_link(document: HtmlDocument, following: NextLink) -> NextLink | None:
+    """The link back that stands with the next link, on a page that is not its list's first."""
+    for holder in islice(ancestors(following.node), 3):
+        for node in holder.css("a[href]")[:_MOST_PAGER_LINKS]:
+            url = _destination(document, node)
+            if url and _leads_back(node) and _url_evidence(url, document.url) > 0:
+                return NextLink(node, url, True)
+    return None
 
 
 def numbered(document: HtmlDocument) -> Numbered | None:
@@ -162,10 +185,16 @@ def _says_next(node: LexborNode) -> float:
     return score + 2 * ("next" in relation) + 1.5 * is_named_next + (node.tag == "link")
 
 
+def _leads_back(node: LexborNode) -> bool:
+    return _says_next(node) < 0 and not vocabulary.END.search(text.text(node))
+
+
 def _url_evidence(here: str, there: str) -> float:
     """How much `there` looks like the page after `here`."""
     if urls.hostname(here).removeprefix("www.") != urls.hostname(there).removeprefix("www."):
         return -3
+    if _DATE.search(there) and not _DATE.search(here):
+        return -2  # a calendar's tomorrow, of which there is no last
     old, new = (key_of(url).partition("/")[2] or url.partition("?")[2] for url in (here, there))
     marks = [[int(n) for n in _PAGE_MARK.findall(urls.display(url))] for url in (here, there)]
     if len(marks[0]) == len(marks[1]) and marks[1] < marks[0]:

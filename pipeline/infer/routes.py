@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pipeline.extract import text
 from pipeline.infer.entries import Cards
+from pipeline.infer.families import Family
 from pipeline.infer.links import Way
 from pipeline.infer.sample import Sample, overlap
 
@@ -30,6 +31,7 @@ class Route:
     quality: float
     is_paged: bool = False  # whether its first level is
     examples: int = 0  # how many of the user's its records show
+    family: Family | None = None  # its first pages, if only a sitemap leads to them
 
     @property
     def worth(self) -> float:
@@ -77,7 +79,9 @@ def _fuller(short: Route, long: Route) -> Route:
     if len(short.steps) < len(long.steps):
         # One list of everything misses nothing, while categories may.
         is_whole = short.is_paged or len(long.seen - short.seen) <= 0.02 * len(long.seen)
-        return short if is_whole or long.size <= short.size / 2 else long
+        upper = long.steps[0].way
+        is_part = upper is not None and short.steps[0].pages[0].key in upper.keys
+        return short if (is_whole or long.size <= short.size / 2) and not is_part else long
     (first, *rest), second = short.steps, long.steps[0]
     if first.way and second.way and first.pages == second.pages:
         is_direct = len(rest) == 1 and not rest[0].cards and first.way.zone == second.way.zone

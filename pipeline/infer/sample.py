@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Protocol, TypeVar
 
 from selectolax.lexbor import LexborNode
@@ -24,7 +25,8 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 class Sample:
-    def __init__(self, page: Page, scope: Scope) -> None:
+    def __init__(self, page: Page, scope: Scope, root: str | None = None) -> None:
+        """`root` is the key of the site's home page, if an earlier page has shown it."""
         self.page = page
         self.scope = scope
         self.url = page.rendered_at or page.target.url
@@ -35,6 +37,30 @@ class Sample:
         self.zones = Zones(self.document)
         self.naming = Naming(self.document)
         self.via = ""  # the text of the link that led here
+        self.root = root or self._own_root()
+
+    @property
+    def is_home(self) -> bool:
+        return self.key.partition("?")[0] == self.root
+
+    def form(self, key: str) -> str:
+        """What the URLs of one kind of page have in common."""
+        path, _, query = key.removeprefix(
+            self.root if key.startswith(f"{self.root}/") else ""
+        ).partition("?")
+        parts = path.split("/")
+        names = sorted(part.partition("=")[0] for part in query.split("&"))
+        first = parts[1] if len(parts) > 2 or (query and len(parts) > 1) else ""
+        return f"{len(parts)} {re.sub(r'[0-9]+', '', first)} {names}"
+
+    def _own_root(self) -> str:
+        """A site may live in a folder, and then no link leads out of it."""
+        hrefs = (node.attributes["href"] or "" for node in self.document.tree.css("a[href]"))
+        found = [url for url in map(self.document.resolve, hrefs) if url]
+        own = [key_of(url) for url in found if urls.host(url) == urls.host(self.url)]
+        paths = [key.partition("?")[0].split("/") for key in (self.key, *own)]
+        parts = common_start(paths)
+        return "/".join(parts[: -1 if len(parts) > 1 and "." in parts[-1] else None])
 
     @cached_property
     def texts(self) -> list[tuple[LexborNode, str]]:
@@ -51,6 +77,11 @@ class Sample:
         """The kinds of element that hold the content. Pages of one template share most."""
         return frozenset(self.path(node) for node, _ in self.content)
 
+    @cached_property
+    def title_path(self) -> str | None:
+        titles = [h for h in self.document.tree.css("h1") if self.zones.of(h) == Zone.CONTENT]
+        return self.path(titles[0]) if titles else None
+
     def path(self, node: LexborNode) -> str:
         """Equal for elements that play the same part, on this page or on another like it."""
         above = list(ancestors(node))
@@ -66,6 +97,20 @@ class Source(Protocol):
     @property
     def left(self) -> int:
         """How many more requests may be made."""
+
+    @property
+    def seen(self) -> list[Sample]:
+        """The pages that have been read."""
+
+    @property
+    def asked(self) -> set[str]:
+        """The keys of the pages that have been asked for, whatever came of it."""
+
+    def sitemaps(self, root: str) -> list[str]:
+        """Where the sitemap may be, given the key of the site's home page."""
+
+    def sitemap(self, url: str) -> tuple[list[str], list[str]]:
+        """The pages and the further sitemaps that it lists; none if it cannot be had."""
 
     def get(self, url: str, *, rendered: bool = False) -> Sample | None:
         """None if the page cannot be had. A page is fetched once, however often it is asked for."""
@@ -106,6 +151,11 @@ def repeated(groups: Sequence[Iterable[str]]) -> set[str]:
     """What most of the groups have in common, and so belongs to their template."""
     counts = Counter(value for group in groups for value in set(group))
     return {value for value, count in counts.items() if count > max(1, len(groups) / 2)}
+
+
+def common_start(paths: Sequence[Sequence[str]]) -> list[str]:
+    columns = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
+    return [parts[0] for parts in columns]
 
 
 def overlap(one: frozenset[str] | set[str], other: frozenset[str] | set[str]) -> float:

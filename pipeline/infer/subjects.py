@@ -40,6 +40,8 @@ def are_records(pages: Sequence[Sample], listed: Sequence[tuple[Sample, LexborNo
     subjects = {str(entity["name"]) for page in pages if (entity := subject(page))}
     if len(subjects) > len(pages) / 2:
         return True
+    if all(map(_is_declared_one, pages)):
+        return True
     entries = [
         Entry(page, None, {node.mem_id for owner, node in listed if owner is page})
         for page in pages
@@ -54,6 +56,14 @@ def are_articles(pages: Sequence[Sample]) -> bool:
         any(_WRITING.fullmatch(kind) for e in page.document.entities for kind in _kinds(e))
         for page in pages
     )
+
+
+def _is_declared_one(page: Sample) -> bool:
+    """By its Open Graph type. Some shops call every page a product, but give only these a price."""
+    tree = page.document.tree
+    kind = tree.css_first('meta[property="og:type"]')
+    is_product = kind is not None and (kind.attributes.get("content") or "").endswith("product")
+    return is_product and tree.css_first('meta[property$=":price:amount"]') is not None
 
 
 def _kinds(entity: dict[str, Any]) -> list[str]:

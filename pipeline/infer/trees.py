@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from pipeline.extract import text
 from pipeline.infer import links, targeting
 from pipeline.infer.explore import Explorer
 from pipeline.infer.levels import Level, listing_of
@@ -44,14 +45,20 @@ def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
 def _is_mixed(upper: Level, listing: Level, *, is_start: bool) -> bool:
     assert upper.way is not None
     # The start page may itself be the first letter of an alphabet, or the first of its tabs.
-    is_first = is_start and (upper.way.is_alphabet or upper.way.is_beside)
+    is_first = is_start and (
+        upper.way.is_alphabet
+        or upper.way.is_beside
+        or (listing.cards is not None and upper.way.is_beneath)
+    )
     is_mixed = False
     for page in upper.pages:
         found, branches = listing.listed(page), upper.listed(page)
         if found & branches:
             return False  # the selectors cannot tell a record from a branch
+        if listing.way is None and found & {text.text(e.root) for e in upper.entries()}:
+            return False
         if listing.way is not None:
-            found = {key for key in found if links.form(key) == listing.way.form}
+            found = {key for key in found if page.form(key) == listing.way.form}
         is_mixed |= bool(found) and (is_first or not branches)
     return is_mixed
 

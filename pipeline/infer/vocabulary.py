@@ -48,7 +48,18 @@ DIRECTORY = _any(
     r"\b(?:director(?:y|ies|io)|catalog(?:ue|o)?|katalog|каталог|listings?|members|mitglieder"
     r"|businesses|companies|firmen|verzeichnis|annuaire|empresas|aziende|shop|products|produkte"
     r"|produits|productos|stores|locations|dealers|providers|suppliers|exhibitors|people|staff"
+    r"|places|vendors|organi[sz]ations|faculty|tienda|boutique|negozio|loja|produtos|prodotti"
+    r"|producten|produkty|assortiment|sortiment|leden|membres|socios|entreprises|bedrijven|firmy"
+    r"|товары|продукция|компании|магазин"
     r"|browse|categories|a-z|(?:view|see|show) all)\b"
+)
+NEWS = _any(r"news|blogs?|press|aktuelles|actualites|noticias|nieuws|novosti")  # as a folder
+# The whole name of a page, a folder or a sitemap that any site has beside its directory.
+NO_RECORDS = _any(
+    r"(?:about|contact|privacy|terms|cookies?|legal|disclaimer|faqs?|my|über|ueber)(?:[-_ ].*)?"
+    r"|home|help|account|search|register|basket|impressum|imprint|datenschutz\w*|kontakt\w*"
+    r"|contact[oi]|contatti|mentions-legales|blogs?|news|articles?|posts?|press|tags?|cat"
+    r"|category|taxonomies|authors?|users|attachment|\d{4}"
 )
 
 # The whole of a label that names one of the standard fields.

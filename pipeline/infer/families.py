@@ -1,0 +1,63 @@
+"""The URLs of one kind of page, such as everything two folders below `/shop/`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipeline.infer.sample import common_start
+
+_NUMBERED = re.compile(r"([A-Za-z]{2,}[-_]?)\d+\b.*")
+
+
+@dataclass(frozen=True)
+class Family:
+    folders: tuple[str, ...]  # that all of the paths start with
+    depths: frozenset[int]  # how many parts follow those
+    stem: str = ""  # as in `/firm-17.html`
+    parameters: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, keys: Iterable[str]) -> Family:
+        paths, queries = zip(*map(_split, keys), strict=True)
+        parameters = frozenset.intersection(*queries)
+        # Unless a parameter tells the pages apart, the last part does, even if one page is known.
+        folders = common_start([path if parameters else path[:-1] for path in paths])
+        stems = {found[1] if (found := _NUMBERED.fullmatch(p[-1])) else "" for p in paths if p}
+        stem = stems.pop() if len(stems) == 1 and not parameters else ""
+        depths = frozenset(len(path) - len(folders) for path in paths)
+        return cls(tuple(folders), depths, stem, parameters)
+
+    def is_telling(self, root: str) -> bool:
+        """Where every page lies in the site's `root` folder, a URL says nothing about its kind."""
+        return bool(self.stem or self.parameters) or len(self.folders) > root.count("/")
+
+    def holds(self, key: str) -> bool:
+        return self._regex.search(f"//{key}") is not None
+
+    @cached_property
+    def pattern(self) -> str:
+        """Fits a URL as well as a key."""
+        start = "//[^/]+" + "".join(f"/{_literal(folder)}" for folder in self.folders)
+        fewest, most = min(self.depths), max(self.depths)
+        between = f"{{{max(fewest - 1, 0)},{most - 1}}}" if fewest < most else f"{{{most - 1}}}"
+        # A list's own later pages lie among its entries.
+        path = f"(?:/(?!page/)[^/?]+){between}" * (most > 1)
+        path += (f"/{self.stem}\\d[^/?]*" if self.stem else r"/(?!index\.)[^/?]+") * (most > 0)
+        query = "".join(f"(?=.*\\b{_literal(name)}=)" for name in sorted(self.parameters))
+        return f"{start}{path}(?:/|/index\\.\\w+)?" + (f"\\?{query}" if query else "$")
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+
+def _split(key: str) -> tuple[list[str], frozenset[str]]:
+    path, _, query = key.partition("?")
+    return path.split("/")[1:], frozenset(p.partition("=")[0] for p in query.split("&") if "=" in p)
+
+
+def _literal(part: str) -> str:
+    return re.escape(part).replace("\\-", "-")

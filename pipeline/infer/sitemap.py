@@ -1,0 +1,83 @@
+"""What a site's sitemap lists, read only when it is first asked for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from urllib.parse import unquote
+
+from pipeline.infer import links, vocabulary
+from pipeline.infer.examples import Example
+from pipeline.infer.families import Family
+from pipeline.infer.sample import Sample, Source, key_of, overlap
+
+_MOST_FILES = 5
+_KEPT = 6  # requests, without which nothing could be made of what a sitemap says
+_SAME_NAME = 0.6  # the share of words that a name and its page's URL have in common
+_FEWEST = 8  # pages of one kind that make a directory
+
+
+class Sitemap:
+    def __init__(self, source: Source, start: Sample) -> None:
+        self._source, self._start = source, start
+        self.url: str | None = None
+        self._unread: list[str] | None = None
+        self._pages: dict[str, str] = {}
+        self._files = 0
+
+    def pages(self, family: Family | None = None) -> dict[str, str]:
+        """URLs by their keys. Of an index, the files that are named like the family come first."""
+        if self._unread is None:
+            self._unread = []
+            self.url = next(filter(self._read, self._source.sitemaps(self._start.root)[:2]), None)
+        named = _words(" ".join(family.folders)) if family else set()
+        while self._unread and self._files < _MOST_FILES + bool(family):
+            promise, url = max((_promise(url, named), url) for url in self._unread)
+            if self._source.left <= _KEPT or (promise < 0 and self._pages):
+                break
+            self._unread.remove(url)
+            self._read(url)
+        return {key: url for key, url in self._pages.items() if not family or family.holds(key)}
+
+    def page_of(self, example: Example) -> Sample | None:
+        """The page that the example heads, if its URL spells the example."""
+        name = _words(example.text)
+        scored = [
+            (likeness, key.startswith(f"{self._start.key}/"), url)
+            for key, url in self.pages().items()
+            if (likeness := overlap(name, _words(links.folder(key).rpartition("/")[2])))
+        ]
+        likely = [url for likeness, _, url in sorted(scored)[:-3:-1] if likeness >= _SAME_NAME]
+        return next((p for p in map(self._source.get, likely) if p and example.heads(p)), None)
+
+    def family_of(self, key: str) -> Family | None:
+        return next((family for family in self.families(1) if family.holds(key)), None)
+
+    def families(self, fewest: int = _FEWEST) -> list[Family]:
+        """The kinds of page that URLs tell apart, the largest first."""
+        kinds: dict[str, list[str]] = defaultdict(list)
+        for key in self.pages():
+            kinds[self._start.form(key)].append(key)
+        largest = sorted(kinds.values(), key=len, reverse=True)
+        found = (Family.of(keys) for keys in largest if len(keys) >= fewest)
+        return [family for family in found if family.is_telling(self._start.root)]
+
+    def _read(self, url: str) -> bool:
+        assert self._unread is not None
+        pages, further = self._source.sitemap(url)
+        self._files += 1
+        self._pages.update((key_of(page), page) for page in pages)
+        self._unread += further
+        return bool(pages or further)
+
+
+def _promise(url: str, named: set[str]) -> int:
+    own = _words(url.rpartition("/")[2]) - {"sitemap", "xml", "wp", "posts"}
+    is_named = any(word[:5] == other[:5] for word in own for other in named)
+    return is_named - 2 * any(map(vocabulary.NO_RECORDS.fullmatch, own))
+
+
+def _words(value: str) -> set[str]:
+    bare = unicodedata.normalize("NFKD", unquote(value).casefold())
+    return set(re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f'’]", "", bare)))
