@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -92,11 +93,27 @@ class Cards:
         return sum(any(own) for own in zip(*found, strict=True)) > len(judged) / 2
 
     @cached_property
-    def are_links(self) -> bool:
-        """Whether most lead to other pages of the site, as a record's tags do."""
-        pages = {entry.page for entry in self.entries}
-        linked = {n.mem_id for p in pages for k in links.links_on(p) for n in ancestors(k.node)}
-        return sum(entry.root.mem_id in linked for entry in self.entries) > len(self.entries) / 2
+    def are_properties(self) -> bool:
+        """Whether most start with a label or lead to a list, as the lines of one record do."""
+        found = (bool(self._links[e]) or ":" in text.text(e.root)[:20] for e in self.entries)
+        return sum(found) > len(self.entries) / 2
+
+    @cached_property
+    def are_neighbours(self) -> bool:
+        """Whether most lead to pages like the one that they stand on."""
+        found = (
+            any(k.form == e.page.form(e.page.key) for k in self._links[e]) for e in self.entries
+        )
+        return sum(found) > len(self.entries) / 2
+
+    @cached_property
+    def _links(self) -> dict[Entry, list[links.Link]]:
+        within: dict[int, list[links.Link]] = defaultdict(list)
+        for page in {entry.page for entry in self.entries}:
+            for link in links.links_on(page):
+                for node in (link.node, *ancestors(link.node)):
+                    within[node.mem_id].append(link)
+        return {entry: within[entry.root.mem_id] for entry in self.entries}
 
     @cached_property
     def is_structured(self) -> bool:

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from pipeline.config.fields import RESERVED
 from pipeline.errors import TiercrawlError
 from pipeline.extract import text
-from pipeline.infer.sample import Sample, plain
+from pipeline.infer.sample import HEADINGS, Sample, plain
 
 _PHONE_DIGITS = 9  # the last ones, which every spelling of a number shares
 
@@ -42,6 +42,27 @@ class Example:
     def is_on(self, page: Sample) -> bool:
         hrefs = (node.attributes["href"] or "" for node in page.document.tree.css("a[href]"))
         return self.is_in(page.document.visible_text) or any(map(self.is_behind, hrefs))
+
+    def is_found_on(self, page: Sample) -> bool:
+        """A short name is also part of longer ones, so it must stand alone."""
+        if self.field != "name" or not self.is_on(page):
+            return self.is_on(page)
+        return any(self.equals(own) or self.equals(text.text(node)) for node, own in page.texts)
+
+    def is_of(self, card: LexborNode) -> bool:
+        """A card may mention many names, such as its authors, but only its title is its own."""
+        if not self.is_in(text.text(card)):
+            return False
+        titles = card.css(", ".join(HEADINGS))[:2] or card.css("a, b, strong")[:3]
+        shown = [*text.lines(card)[: 1 if titles else 3], *map(text.text, titles)]
+        return self.field != "name" or any(map(self.is_in, shown))
+
+    def is_about(self, page: Sample) -> bool:
+        if self.field != "name":
+            return self.is_on(page)
+        return self.heads(page) or any(
+            self.is_in(text.text(title)) for title in page.document.tree.css("h1")
+        )
 
     def heads(self, page: Sample) -> bool:
         """Whether the page is about what the example names."""

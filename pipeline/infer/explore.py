@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import lines, links, pagers, subjects
 from pipeline.infer.entries import Cards, Entry, cards_on
 from pipeline.infer.examples import Example
@@ -13,7 +14,7 @@ from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
 from pipeline.infer.links import Link, Way
 from pipeline.infer.routes import ARTICLES, PLAIN, SURE, Route, Step, better
-from pipeline.infer.sample import Sample, Source, overlap, repeated, spread
+from pipeline.infer.sample import Sample, Source, is_within, overlap, repeated, spread
 
 _PROBES = 2  # pages of a level: the fewest that show what varies
 RESERVE = 13  # requests kept for the route that wins
@@ -26,6 +27,7 @@ class Explorer:
     def __init__(self, source: Source, examples: Sequence[Example], kin: Family | None) -> None:
         """`kin` are the pages like the one that an example heads, if that is known."""
         self._kin = kin
+        self._attributes: set[str] = set()  # the places of links that several cards share
         self._is_from_home = source.seen[0].is_home  # else the user may have meant the news
         self._source = source
         self._examples = examples
@@ -60,7 +62,7 @@ class Explorer:
 
     def _from(self, pages: list[Sample], above: list[Step]) -> Route | None:
         ways = self._ways(pages, above)
-        cards = self._cards(pages)
+        cards = self._cards(pages, is_start=not above)
         lists = [way for way in ways[:2] if way.most > 1 or way.is_titled]
         listed = [(link.page, card) for way in lists for link, card in way.cards]
         listed += cards.parts if cards and cards.has_facts else []
@@ -76,6 +78,8 @@ class Explorer:
         elif above and _lists_things(above[-1]):  # their tables and link boxes are no lists
             ways = [way for way in ways if way.is_beneath or _share(pages, way) > 0.5]
             cards = cards if cards and (cards.has_facts or self._shows(cards)) else None
+        self._attributes |= {way.path for way in ways if cards and _is_attribute(way, cards)}
+        ways = [way for way in ways if way.path not in self._attributes]
         best = None
         for tried, way in enumerate([] if is_named else ways[:3]):
             if self._source.left <= (RESERVE if tried else _PROBES):
@@ -88,11 +92,12 @@ class Explorer:
             best = Route([Step(pages)], 1, SURE)
         return best or (_at_plain_pages(pages, above[-1]) if above else None)
 
-    def _cards(self, pages: list[Sample]) -> Cards | None:
+    def _cards(self, pages: list[Sample], *, is_start: bool) -> Cards | None:
         found = next(iter(cards_on(pages)), None)
         names = [example for example in self._examples if example.field == "name"]
         plain = lines.pinned(pages, names)
-        if plain is None and not (found and found.has_facts):
+        # Further down, a list of short lines is as likely to be one record's ingredients.
+        if plain is None and is_start and not (found and found.has_facts):
             plain = lines.bare(pages)
         # What looks like a card may be a section of the list.
         if found and plain and self._shows(found) == self._shows(plain):
@@ -101,7 +106,7 @@ class Explorer:
         return plain or found
 
     def _shows(self, cards: Cards) -> bool:
-        return any(e.is_in(text.text(node)) for e in self._examples for _, node in cards.parts)
+        return any(e.is_of(node) for e in self._examples for _, node in cards.parts)
 
     def _ways(self, pages: list[Sample], above: list[Step]) -> list[Way]:
         known = {key for step in above if step.way for key in step.way.keys}
@@ -137,6 +142,8 @@ class Explorer:
         return route
 
     def along(self, pages: list[Sample], way: Way, above: list[Step]) -> Route | None:
+        if self._leads_away(way):
+            return None
         below = self.follow(way.links, _PROBES)
         if not below or (above and _is_detour(pages, way, below, above[-1])):
             return None
@@ -165,12 +172,21 @@ class Explorer:
         size = len(way.cards) / len(pages) * length * rest.size
         return self._route([Step(pages, way), *rest.steps], size, quality, length > 1)
 
+    def _leads_away(self, way: Way) -> bool:
+        """Whether the card that an example names links to a page about something else."""
+        for example in (example for example in self._examples if example.field == "name"):
+            for link, card in way.cards:
+                if example.is_of(card) and not example.is_in(text.text(link.node)):
+                    page = self._source.get(link.url)
+                    return bool(page and not _has_script(page) and not example.is_on(page))
+        return False
+
     def _at_cards(
         self, pages: list[Sample], cards: Cards, above: list[Step], *, is_record: bool
     ) -> Route | None:
-        is_shown = not is_record and self._shows(cards)
+        is_shown = not (is_record or (above and cards.are_neighbours)) and self._shows(cards)
         is_sure = cards.has_facts or is_shown
-        if above and not is_sure and cards.are_links:
+        if above and not is_sure and cards.are_properties:
             return None
         count, length = len(cards.entries) / len(pages), _chain_length(pages)
         needed = 0.75 if is_record else 0.2 if is_sure else 0.4 if length > 1 else 0.7
@@ -188,9 +204,11 @@ class Explorer:
         listing = route.listing
         parts = [card for _, card in (listing.way.cards if listing.way else [])]
         parts += [node for _, node in (listing.cards.parts if listing.cards else [])]
-        shown = " ".join(map(text.text, parts)) if self._examples else ""
         records = [] if listing.cards else steps[-1].pages
-        count = sum(e.is_in(shown) or any(map(e.is_on, records)) for e in self._examples)
+        count = sum(
+            any(map(example.is_of, parts)) or any(map(example.is_about, records))
+            for example in self._examples
+        )
         return replace(route, examples=count or self._are_kin(records))
 
     def _are_kin(self, pages: list[Sample]) -> bool:
@@ -255,12 +273,29 @@ def _is_detour(pages: list[Sample], way: Way, below: list[Sample], parent: Step)
     return _share(below, main) > 0.3 and (is_back or bool(main.keys & parent.way.keys))
 
 
+def _is_attribute(way: Way, cards: Cards) -> bool:
+    """Whether several cards of a page link to one place, such as their author or their town."""
+    roots = {entry.root.mem_id for entry in cards.entries}
+    held = {
+        (node.mem_id, link.page, link.key)
+        for link in way.links
+        for node in ancestors(link.node)
+        if node.mem_id in roots
+    }
+    is_each = len({card for card, *_ in held}) > 0.7 * len(roots)
+    return is_each and not way.is_titled and len({own[1:] for own in held}) < 0.85 * len(held)
+
+
 def _leads_on(cards: Cards, route: Route) -> bool:
     """Whether the cards are only what the route's links look like."""
     way = route.steps[0].way
-    return way is not None and (
-        len(way.cards) > 0.7 * len(cards.entries)
-        and links.share(way.pages, cards.parts + [(k.page, card) for k, card in way.cards])
+    if way is None or len(way.cards) <= 0.7 * len(cards.entries):
+        return False
+    roots = {node.mem_id for _, node in cards.parts}
+    return len({k.key for k in way.links if is_within(k.node, roots)}) > 0.7 * len(
+        cards.entries
+    ) or (
+        links.share(way.pages, cards.parts + [(k.page, card) for k, card in way.cards])
         < _share(way.pages, way) + links.share(way.pages, cards.parts) / 2
     )
 
@@ -272,8 +307,10 @@ def _share(pages: list[Sample], way: Way) -> float:
 def _pages_of(way: Way, pages: list[Sample]) -> float:
     """A pager belongs to the page's main list, not to the tags or the menu beside it."""
     length = _chain_length(pages)
-    others = links.ways(pages)[:3] if length > 1 else []
-    is_main = all(0.8 * _share(pages, w) <= _share(pages, way) or w.keys & way.keys for w in others)
+    others = [other for other in links.ways(pages)[:3] if other.most > 2] if length > 1 else []
+    main = max(others, key=lambda other: _share(pages, other), default=way)
+    cards = {card.mem_id for _, card in main.cards}
+    is_main = way.keys & main.keys or any(card.mem_id in cards for _, card in way.cards[:5])
     return length if is_main else 1
 
 

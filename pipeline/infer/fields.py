@@ -12,7 +12,7 @@ from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import facts, labels, subjects
 from pipeline.infer.entries import Entry, recognised
-from pipeline.infer.furniture import Zone, words
+from pipeline.infer.furniture import Zone, names, words
 from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
 from pipeline.infer.sample import HEADINGS, plain, repeated
 
@@ -184,6 +184,8 @@ def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
         + 1.5 * facts.is_named("name", node)
         + 0.7 * (tag in ("b", "strong") or "href" in node.attributes)
     )
+    if tag == "a" and node.parent is not None and len(node.parent.css("a")) > 1:
+        score -= 0.7 * bool(re.search(r"tag|categor", f"{names(node)} {names(node.parent)}"))
     if entry.scope is None:
         score += 3 * (plain(shown) == plain(entry.page.via)) - entry.page.zones.of(node)
     return score

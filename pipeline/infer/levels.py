@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import chains, links, pagers, targeting
 from pipeline.infer.entries import Cards, Entry, pages_as_entries
 from pipeline.infer.families import Family
@@ -75,7 +76,7 @@ class Level:
         linked = self.entries()
         usual = linked[len(linked) // 2]
         cards = Cards.like(usual.page, usual.root, self.pages)
-        owners = {entry.root.mem_id for entry in linked}
+        owners = {node.mem_id for k in self.links() for node in (k.node, *ancestors(k.node))}
         unlinked = [e for e in cards.entries if e.root.mem_id not in owners]
         if len(unlinked) < 2 or len(cards.entries) - len(unlinked) < len(linked):
             return

@@ -13,7 +13,7 @@ from pipeline.infer import links
 from pipeline.infer.entries import Cards
 from pipeline.infer.examples import Example
 from pipeline.infer.furniture import Zone
-from pipeline.infer.sample import Sample, elements
+from pipeline.infer.sample import Sample, elements, is_within
 
 _FEWEST_PINNED, _FEWEST = 3, 6  # on one page
 _LONGEST = 70
@@ -24,9 +24,10 @@ def pinned(pages: Sequence[Sample], examples: Sequence[Example]) -> Cards | None
     """The list in which an example stands, whatever its entries look like."""
     for page, example in ((p, e) for e in examples for p in pages if e.is_on(p)):
         holders = example.holders(elements(page.document.root))
-        for holder in [node for node in holders if page.zones.of(node) != Zone.TRAIL][:3]:
-            found = _widest(page, holder)
-            if found is not None and page.zones.of(holder) != Zone.MENU:
+        for holder in [node for node in holders if page.zones.of(node) < Zone.MENU][:3]:
+            # A name that links to a page of its own is not all there is of its record.
+            is_link = is_within(holder, {link.node.mem_id for link in links.links_on(page)})
+            if not is_link and (found := _widest(page, holder)) is not None:
                 return Cards.like(page, found, pages)
     return None
 

@@ -23,6 +23,8 @@ def pin(example: Example, entries: Sequence[Entry], known: Sequence[Proposal]) -
         proposal
         for proposal in _proposals(example, entries, known)
         if any(map(example.equals, proposal.values))
+        # Every record has a name, so this one was cut out of a longer name that contains it.
+        and (example.field != "name" or proposal.filled >= len(entries) / 2)
     ]
     most = max((proposal.variety for proposal in exact), default=0)
     return next((proposal for proposal in exact if proposal.variety >= 0.85 * most), None)

@@ -79,8 +79,9 @@ def _fuller(short: Route, long: Route) -> Route:
     if len(short.steps) < len(long.steps):
         # One list of everything misses nothing, while categories may.
         is_whole = short.is_paged or len(long.seen - short.seen) <= 0.02 * len(long.seen)
-        upper = long.steps[0].way
-        is_part = upper is not None and short.steps[0].pages[0].key in upper.keys
+        upper, page = long.steps[0].way, short.steps[0].pages[0]
+        siblings = upper.keys if upper else set()
+        is_part = page.key in siblings and Family.of(siblings).is_telling(page.root)
         return short if (is_whole or long.size <= short.size / 2) and not is_part else long
     (first, *rest), second = short.steps, long.steps[0]
     if first.way and second.way and first.pages == second.pages:

@@ -63,6 +63,8 @@ class Scout:
     def _is_wanting(self, route: Route | None) -> bool:
         if route is None:
             return True
+        if route.is_paged and not self._is_home:
+            return False
         if self._examples and not route.examples:
             return route.quality < SURE or self._is_small(route) or not _has_more(route)
         return self._is_home and self._is_small(route)

@@ -18,7 +18,7 @@ def look_for(examples: Sequence[Example], levels: list[Level], source: Source, k
     if not is_named:  # the example may be a category's or a region's
         unread = [page for level in levels for page in level.pages]
     while examples and source.left > keep:
-        if any(example.is_on(page) for example in examples for page in unread):
+        if any(example.is_found_on(page) for example in examples for page in unread):
             return
         leads = [lead for lead in _leads(levels, examples, is_named) if lead[2] not in tried]
         if not leads:

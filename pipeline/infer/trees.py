@@ -31,7 +31,8 @@ def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
     """Looks for links from the listing to listings with other records. True if there are some."""
     own = {key for page in listing.pages for key in listing.listed(page)}
     for way in links.ways(listing.pages)[:_WAYS_TRIED]:
-        is_branch = way.is_alphabet if is_start else way.is_beneath
+        is_whole = is_start and (listing.pages[0].is_home or "pagination" in listing.settings)
+        is_branch = (is_start and way.is_alphabet) or (way.is_beneath and not is_whole)
         is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
         if is_branch and not is_records and not way.keys & own:
             below = explorer.follow(way.links, 1, rendered=listing.is_rendered)
