@@ -23,6 +23,7 @@ from pipeline.infer.scout import Scout
 # Enough record pages to meet a field that one record in four has, nine times in ten.
 _RECORD_PAGES, _FEWEST_RECORD_PAGES = 9, 4
 _LIST_PAGES, _FEW_LISTINGS = 3, 8
+_LONGEST_PAGE = 50  # entries; a site that shows more at once does not split its lists
 _JUDGED = 30  # entries, to tell what holds of all
 
 
@@ -77,7 +78,8 @@ class _Drafter:
         search.look_for(self._examples, levels, self._source, _FEWEST_RECORD_PAGES + 3)
         at = listing_of(levels)
         is_unread = bool(self._heads(at) - {page.key for page in levels[at].pages})
-        if is_unread and "pagination" not in levels[at].settings:
+        is_short = max(len(levels[at].listed(page)) for page in levels[at].pages) <= _LONGEST_PAGE
+        if is_unread and is_short and "pagination" not in levels[at].settings:
             if guess := chains.precaution(levels[at].pages):
                 levels[at].settings["pagination"] = guess
         if levels[-1].is_list:

@@ -76,6 +76,10 @@ class Cards:
     entries: list[Entry]
 
     @classmethod
+    def of(cls, way: links.Way) -> Cards:
+        return cls([Entry(link.page, card) for link, card in way.cards])
+
+    @classmethod
     def like(cls, page: Sample, node: LexborNode, pages: Sequence[Sample]) -> Cards:
         """All that play the part on `pages` that `node` plays on its own."""
         return cls(_entries_at({page.path(node)}, {node.tag or ""}, pages).popitem()[1])

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import lines, links, pagers, subjects
-from pipeline.infer.entries import Cards, Entry, cards_on
+from pipeline.infer.entries import Cards, cards_on
 from pipeline.infer.examples import Example
 from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
@@ -76,7 +76,7 @@ class Explorer:
             ways = [w for w in ways if len(w.pages) == len(pages) and _share(pages, w) > 0.3]
             cards = cards if cards and len({p for p, _ in cards.parts}) == len(pages) else None
         elif above and _lists_things(above[-1]):  # their tables and link boxes are no lists
-            ways = [way for way in ways if way.is_beneath or _share(pages, way) > 0.5]
+            ways = [way for way in ways if way.is_beneath or _is_main_list(pages, way)]
             cards = cards if cards and (cards.has_facts or self._shows(cards)) else None
         self._attributes |= {way.path for way in ways if cards and _is_attribute(way, cards)}
         ways = [way for way in ways if way.path not in self._attributes]
@@ -155,7 +155,7 @@ class Explorer:
             return None
         quality = rest.quality
         if len(rest.steps) == 1 and not rest.listing.cards:
-            if Cards([Entry(link.page, card) for link, card in way.cards]).has_facts:
+            if Cards.of(way).has_facts:
                 quality = SURE
             if way.is_news and self._is_from_home and not any(map(self._pull, way.links)):
                 quality = ARTICLES
@@ -237,6 +237,11 @@ class Explorer:
 
     def _is_headed_by_example(self, pages: list[Sample]) -> bool:
         return any(e.field == "name" and e.heads(page) for e in self._examples for page in pages)
+
+
+def _is_main_list(pages: list[Sample], way: Way) -> bool:
+    """A thin page may be little more than the link or two that it has."""
+    return _share(pages, way) > 0.5 and (way.most > 2 or Cards.of(way).has_facts)
 
 
 def _lists_things(step: Step) -> bool:
