@@ -75,7 +75,9 @@ class Explorer:
         elif above and subjects.are_articles(pages):  # one of them may happen to hold a list
             ways = [w for w in ways if len(w.pages) == len(pages) and _share(pages, w) > 0.3]
             cards = cards if cards and len({p for p, _ in cards.parts}) == len(pages) else None
-        elif above and _lists_things(above[-1]):  # their tables and link boxes are no lists
+        if (
+            above and not is_record and _lists_things(above[-1])
+        ):  # their tables and link boxes are no lists
             ways = [way for way in ways if way.is_beneath or _is_main_list(pages, way)]
             cards = cards if cards and (cards.has_facts or self._shows(cards)) else None
         self._attributes |= {way.path for way in ways if cards and _is_attribute(way, cards)}

@@ -200,8 +200,11 @@ def cards_of(links: Sequence[Link]) -> list[tuple[Link, LexborNode]]:
         if title.css_first("a") is None or title.tag != "h1":
             owners.update(dict.fromkeys(node.mem_id for node in (title, *ancestors(title))))
     found: dict[str, tuple[Link, LexborNode]] = {}
+    # No neighbour bounds a lone link's card, which must not swallow the page's other sections.
+    is_lone = len({link.key for link in links}) == 1
     for link, path in zip(links, paths, strict=True):
-        card = next((node for node in reversed(path) if owners[node.mem_id]), link.node)
+        own = (node for node in reversed(path) if owners[node.mem_id])
+        card = next((n for n in own if not is_lone or len(n.css("h1, h2, h3")) < 2), link.node)
         found.setdefault(link.key, (link, card))
     return list(found.values())
 
