@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from pipeline.config.models import Field
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element
-from pipeline.infer import facts, links
+from pipeline.infer import facts, links, vocabulary
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists
 from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, repeated, spread
@@ -100,6 +100,20 @@ class Cards:
     def are_properties(self) -> bool:
         """Whether most start with a label or lead to a list, as the lines of one record do."""
         found = (bool(self._links[e]) or ":" in text.text(e.root)[:20] for e in self.entries)
+        return sum(found) > len(self.entries) / 2
+
+    @cached_property
+    def are_groups(self) -> bool:
+        """Whether most are headed by the link to a tag or a category."""
+        found = (
+            any(
+                links.lies_in(vocabulary.GROUPS, link.key, link.page.root)
+                and text.text(entry.root).startswith(link.text)
+                for link in self._links[entry][:1]
+                if link.text
+            )
+            for entry in self.entries
+        )
         return sum(found) > len(self.entries) / 2
 
     @cached_property

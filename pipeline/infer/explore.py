@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
-from pipeline.infer import lines, links, pagers, subjects
+from pipeline.infer import lines, links, pagers, subjects, vocabulary
 from pipeline.infer.entries import Cards, cards_on
 from pipeline.infer.examples import Example
 from pipeline.infer.families import Family
@@ -188,7 +188,7 @@ class Explorer:
     ) -> Route | None:
         is_shown = not (is_record or (above and cards.are_neighbours)) and self._shows(cards)
         is_sure = cards.has_facts or is_shown
-        if above and not is_sure and cards.are_properties:
+        if not is_sure and (cards.are_groups or (above and cards.are_properties)):
             return None
         count, length = len(cards.entries) / len(pages), _chain_length(pages)
         needed = 0.75 if is_record else 0.2 if is_sure else 0.4 if length > 1 else 0.7
@@ -258,6 +258,9 @@ def _at_plain_pages(pages: list[Sample], parent: Step | None = None) -> Route | 
     """Pages of one template with a text of their own are records, if of no known kind."""
     if len(pages) < 2 or not all(_own_sizes(pages)):
         return None
+    if any(links.lies_in(vocabulary.GROUPS, page.key, page.root) for page in pages):
+        if any(way.zone == Zone.CONTENT and _share(pages, way) > 0.5 for way in links.ways(pages)):
+            return None  # the page of a tag, however few entries it has
     # Free text makes pages unlike each other, but a page that is little but their list vouches.
     way = parent.way if parent else None
     is_vouched = way is not None and way.most > 4 and _share(way.pages, way) > 0.5

@@ -94,11 +94,7 @@ class Way:
 
     @cached_property
     def is_news(self) -> bool:
-        folders = (
-            k.key.removeprefix(k.page.root).partition("?")[0].split("/")[1:-1]
-            for k in self.links[:20]
-        )
-        return _mostly([any(map(vocabulary.NEWS.fullmatch, own[:2])) for own in folders])
+        return _mostly([lies_in(vocabulary.NEWS, k.key, k.page.root) for k in self.links[:20]])
 
     @cached_property
     def weight(self) -> float:
@@ -221,6 +217,12 @@ def share(pages: Sequence[Sample], parts: Sequence[tuple[Sample, LexborNode]]) -
                 total += size
                 inside += size * is_within(node, ids)
     return inside / max(total, 1)
+
+
+def lies_in(named: re.Pattern[str], key: str, root: str) -> bool:
+    """Whether one of the page's top folders has such a name."""
+    folders = key.removeprefix(root).partition("?")[0].split("/")[1:-1]
+    return any(map(named.fullmatch, folders[:2]))
 
 
 def folder(key: str) -> str:

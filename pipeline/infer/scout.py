@@ -132,5 +132,5 @@ def _has_more(route: Route) -> bool:
 
 
 def _is_furniture(family: Family) -> bool:
-    parts = (part for folder in family.folders for part in (folder, *folder.split("-")[-1:]))
-    return any(vocabulary.NO_RECORDS.fullmatch(part) or "categor" in part for part in parts)
+    named = (vocabulary.NO_RECORDS, vocabulary.GROUPS)
+    return any(words.fullmatch(folder) for words in named for folder in family.folders)

@@ -46,7 +46,8 @@ class Sitemap:
         scored = [
             (likeness, key.startswith(f"{self._start.key}/"), url)
             for key, url in self.pages().items()
-            if (likeness := overlap(name, _words(links.folder(key).rpartition("/")[2])))
+            if (likeness := _likeness(name, key))
+            and not links.lies_in(vocabulary.GROUPS, key, self._start.root)
         ]
         likely = [url for likeness, _, url in sorted(scored)[:-3:-1] if likeness >= _SAME_NAME]
         return next((p for p in map(self._source.get, likely) if p and example.heads(p)), None)
@@ -70,6 +71,11 @@ class Sitemap:
         self._pages.update((key_of(page), page) for page in pages)
         self._unread += further
         return bool(pages or further)
+
+
+def _likeness(name: set[str], key: str) -> float:
+    slug = _words(links.folder(key).rpartition("/")[2])
+    return overlap(name, {word for word in slug if word in name or not word.isdecimal()})
 
 
 def _promise(url: str, named: set[str]) -> int:

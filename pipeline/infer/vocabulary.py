@@ -54,6 +54,7 @@ DIRECTORY = _any(
     r"|browse|categories|a-z|(?:view|see|show) all)\b"
 )
 NEWS = _any(r"news|blogs?|press|aktuelles|actualites|noticias|nieuws|novosti")  # as a folder
+GROUPS = _any(r"(?:\w+[-_])?(?:tags?|categor\w+|catégories?|kategorie?n?)(?:[-_]\w+)?")  # likewise
 # The whole name of a page, a folder or a sitemap that any site has beside its directory.
 NO_RECORDS = _any(
     r"(?:about|contact|privacy|terms|cookies?|legal|disclaimer|faqs?|my|über|ueber)(?:[-_ ].*)?"

@@ -55,6 +55,25 @@ def serve_details(site, body=details, url="/company/{}"):
     return [(url.format(business.id), business.name) for business in BUSINESSES]
 
 
+def serve_trades(site, pairs, size):
+    parts = chunks(pairs, size)
+    for number, part in enumerate(parts):
+        site[f"/trade/{number}"] = page(f"Trade {number}", listed(part))
+    site["/"] = page("Trades", listed([(f"/trade/{n}", f"Trade {n}") for n in range(len(parts))]))
+
+
+def serve_pages(site, bodies):
+    for number, body in enumerate(bodies, 1):
+        more = f'<a href="/p/{number + 1}">Next</a>' * (number < len(bodies))
+        site[f"/p/{number}"] = page("Members", f"<div>{body}</div>{more}")
+
+
+def serve_sitemap(site, paths):
+    entries = "".join(f"<url><loc>{site.url}{path}</loc></url>" for path in paths)
+    site["/robots.txt"] = f"Sitemap: {site.url}/map.xml"
+    site["/map.xml"] = f"<urlset>{entries}</urlset>"
+
+
 def found(rows, columns=COLUMNS):
     return sorted(tuple(row.get(column) for column in columns) for row in rows)
 

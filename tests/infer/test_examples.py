@@ -3,14 +3,15 @@ from html import escape
 import pytest
 
 from pipeline.errors import TiercrawlError
-from tests.infer.layouts import BUSINESSES, chunks, expected, found, listed, page, serve_details
-
-
-def serve_trades(site, pairs, size):
-    parts = chunks(pairs, size)
-    for number, part in enumerate(parts):
-        site[f"/trade/{number}"] = page(f"Trade {number}", listed(part))
-    site["/"] = page("Trades", listed([(f"/trade/{n}", f"Trade {n}") for n in range(len(parts))]))
+from tests.infer.layouts import (
+    BUSINESSES,
+    expected,
+    found,
+    listed,
+    page,
+    serve_details,
+    serve_trades,
+)
 
 
 def test_a_value_inside_a_sentence_is_pinned_on_a_page_that_has_to_be_found(site, inits):

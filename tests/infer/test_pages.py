@@ -35,6 +35,7 @@ def test_the_next_link_is_found(html):
         '<p class="pager"><a href="?page=1">Previous</a> <a href="?page=1">1</a> <b>2</b></p>',
         '<a href="/company/next-day-couriers">Next Day Couriers</a>',
         '<p class="pager"><a href="?month=5" title="Next month">»</a></p>',
+        '<p class="pager"><a class="next" href="/day/2030-01-02">Next</a></p>',
         '<a href="#" class="next">Next</a>',
         '<a href="https://other.example/?page=3">Next</a>',
     ],
