@@ -27,7 +27,7 @@ class Explorer:
     def __init__(self, source: Source, examples: Sequence[Example], kin: Family | None) -> None:
         """`kin` are the pages like the one that an example heads, if that is known."""
         self._kin = kin
-        self._attributes: set[str] = set()  # the places of links that several cards share
+        self._attributes: set[tuple[str, str]] = set()  # kinds of link that several cards share
         self._is_from_home = source.seen[0].is_home  # else the user may have meant the news
         self._source = source
         self._examples = examples
@@ -80,14 +80,16 @@ class Explorer:
         ):  # their tables and link boxes are no lists
             ways = [way for way in ways if way.is_beneath or _is_main_list(pages, way)]
             cards = cards if cards and (cards.has_facts or self._shows(cards)) else None
-        self._attributes |= {way.path for way in ways if cards and _is_attribute(way, cards)}
-        ways = [way for way in ways if way.path not in self._attributes]
+        self._attributes |= {(w.path, w.form) for w in ways if cards and _is_attribute(w, cards)}
+        ways = [way for way in ways if (way.path, way.form) not in self._attributes]
         best = None
         for tried, way in enumerate([] if is_named else ways[:3]):
             if self._source.left <= (RESERVE if tried else _PROBES):
                 break
             if best is None or self._may_beat(way, best):
-                best = better(best, self._down(pages, way, above))
+                found = self._down(pages, way, above)
+                if not (best and found and _is_aspect(found, best)):
+                    best = better(best, found)
         if cards and not is_named and not (best and _leads_on(cards, best)):
             best = better(best, self._at_cards(pages, cards, above, is_record=is_record))
         if is_record and (best is None or best.quality < SURE):
@@ -162,11 +164,17 @@ class Explorer:
             if way.is_news and self._is_from_home and not any(map(self._pull, way.links)):
                 quality = ARTICLES
         if quality < SURE:
+            if above and len(rest.steps) == 1 and _was_mentioned(way, above[-1]):
+                return None
             # Any menu leads to pages, and any page links to a few others.
             if above and not way.is_beneath and _share(pages, way) < 0.35:
                 return None
-            if len(rest.steps) == 1 and (
-                way.is_aside or (way.zone != Zone.CONTENT and pages[0].is_home) or way.most < 3
+            if (
+                len(rest.steps) == 1
+                and not _is_bare_list(pages, way)
+                and (
+                    way.is_aside or (way.zone != Zone.CONTENT and pages[0].is_home) or way.most < 3
+                )
             ):
                 if not any(map(self._pull, way.links)):
                     return None
@@ -243,7 +251,9 @@ class Explorer:
 
 def _is_main_list(pages: list[Sample], way: Way) -> bool:
     """A thin page may be little more than the link or two that it has."""
-    return _share(pages, way) > 0.5 and (way.most > 2 or Cards.of(way).has_facts)
+    return _share(pages, way) > 0.5 and (
+        way.most > 2 or Cards.of(way).has_facts or _is_bare_list(pages, way)
+    )
 
 
 def _lists_things(step: Step) -> bool:
@@ -281,6 +291,34 @@ def _is_detour(pages: list[Sample], way: Way, below: list[Sample], parent: Step)
         return False
     is_back = not way.is_beside and main.links[0].form == pages[0].form(pages[0].key)
     return _share(below, main) > 0.3 and (is_back or bool(main.keys & parent.way.keys))
+
+
+def _is_aspect(route: Route, main: Route) -> bool:
+    """Whether it ends at pages that the main list's cards only mention, such as their authors."""
+    way, cards = route.steps[0].way, main.steps[0].way
+    if (
+        way is None
+        or cards is None
+        or route.listing is not route.steps[0]
+        or way.form == cards.form
+    ):
+        return False
+    ids = {card.mem_id for _, card in cards.cards}
+    is_inside = sum(is_within(link.node, ids) for link in way.links) > 0.8 * len(way.links)
+    return is_inside and route.examples <= main.examples and route.quality <= main.quality
+
+
+def _was_mentioned(way: Way, parent: Step) -> bool:
+    """Whether a long list already had these links, so that they are about its entries."""
+    assert parent.way is not None
+    known = {link.key for page in parent.pages for link in links.links_on(page)}
+    return parent.way.most >= _LONG_LIST and way.keys <= known and not way.is_beneath
+
+
+def _is_bare_list(pages: list[Sample], way: Way) -> bool:
+    """Whether the pages have little but these links, however few."""
+    shown = links.share(pages, [(link.page, link.node) for link in way.links])
+    return len(pages) > 1 and len(way.pages) == len(pages) and shown > 0.7
 
 
 def _is_attribute(way: Way, cards: Cards) -> bool:

@@ -9,7 +9,9 @@ from functools import cached_property
 
 from pipeline.infer.sample import common_start
 
-_NUMBERED = re.compile(r"([A-Za-z]{2,}[-_]?)\d+\b.*")
+_STEM = re.compile(r"[A-Za-z]{2,}(?:[-_]|(?=\d))")
+_NUMBERED = re.compile(rf"{_STEM.pattern}\d+\b")
+_MANY = 8
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,10 @@ class Family:
         parameters = frozenset.intersection(*queries)
         # Unless a parameter tells the pages apart, the last part does, even if one page is known.
         folders = common_start([path if parameters else path[:-1] for path in paths])
-        stems = {found[1] if (found := _NUMBERED.fullmatch(p[-1])) else "" for p in paths if p}
-        stem = stems.pop() if len(stems) == 1 and not parameters else ""
+        stems = {stem_of(path[-1]) if path else "" for path in paths}
+        # A few names may start with the same word by chance.
+        is_sure = len(paths) >= _MANY or all(_NUMBERED.match("".join(p[-1:])) for p in paths)
+        stem = stems.pop() if len(stems) == 1 and is_sure and not parameters else ""
         depths = frozenset(len(path) - len(folders) for path in paths)
         return cls(tuple(folders), depths, stem, parameters)
 
@@ -45,13 +49,24 @@ class Family:
         between = f"{{{max(fewest - 1, 0)},{most - 1}}}" if fewest < most else f"{{{most - 1}}}"
         # A list's own later pages lie among its entries.
         path = f"(?:/(?!page/)[^/?]+){between}" * (most > 1)
-        path += (f"/{self.stem}\\d[^/?]*" if self.stem else r"/(?!index\.)[^/?]+") * (most > 0)
+        path += (
+            f"/{self.stem}{self._after_stem}[^/?]*" if self.stem else r"/(?!index\.)[^/?]+"
+        ) * (most > 0)
         query = "".join(f"(?=.*\\b{_literal(name)}=)" for name in sorted(self.parameters))
         return f"{start}{path}(?:/|/index\\.\\w+)?" + (f"\\?{query}" if query else "$")
+
+    @property
+    def _after_stem(self) -> str:
+        return r"\d" if self.stem.isalpha() else ""
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern)
+
+
+def stem_of(name: str) -> str:
+    found = _STEM.match(name)
+    return found[0] if found else ""
 
 
 def _split(key: str) -> tuple[list[str], frozenset[str]]:

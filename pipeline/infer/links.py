@@ -155,13 +155,14 @@ def links_on(page: Sample) -> list[Link]:
 
 def ways(pages: Sequence[Sample]) -> list[Way]:
     """The likeliest first. Links that all of the pages have are the site's own, and left out."""
-    groups: dict[tuple[Zone, str], list[Link]] = defaultdict(list)
+    groups: dict[tuple[Zone, str, bool], list[Link]] = defaultdict(list)
     every = [_without_pager(page, links_on(page)) for page in pages]
     for links in every:
         for link in links:
-            groups[link.page.zones.of(link.node), link.page.path(link.node)].append(link)
+            is_group = lies_in(vocabulary.GROUPS, link.key, link.page.root)
+            groups[link.page.zones.of(link.node), link.page.path(link.node), is_group].append(link)
     found = [
-        Way(part, zone) for (zone, _), links in groups.items() for part in _parted(links, pages)
+        Way(part, zone) for (zone, *_), links in groups.items() for part in _parted(links, pages)
     ]
     shared = repeated([[link.key for link in links] for links in every])
     shared |= {page.key for page in pages}

@@ -120,7 +120,8 @@ class Scout:
 
     def _by_sitemap(self, family: Family, known: list[Sample]) -> Route | None:
         listed = list(self.sitemap.pages(family).values())
-        probes = filter(None, map(self._source.get, spread(listed)[:2]))
+        # The first is often the kind's own overview.
+        probes = filter(None, map(self._source.get, spread(listed)[1:3]))
         pages = list(dict.fromkeys([*known, *probes]))
         route = self.explorer.at_records(pages, len(listed)) if pages else None
         return route and replace(route, family=family)
@@ -133,4 +134,6 @@ def _has_more(route: Route) -> bool:
 
 def _is_furniture(family: Family) -> bool:
     named = (vocabulary.NO_RECORDS, vocabulary.GROUPS)
-    return any(words.fullmatch(folder) for words in named for folder in family.folders)
+    return any(
+        words.fullmatch(folder) for words in named for folder in (*family.folders, family.stem[:-1])
+    )

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from pipeline.infer import links, vocabulary
 from pipeline.infer.examples import Example
-from pipeline.infer.families import Family
+from pipeline.infer.families import Family, stem_of
 from pipeline.infer.sample import Sample, Source, key_of, overlap
 
 _MOST_FILES = 5
@@ -59,7 +59,10 @@ class Sitemap:
         """The kinds of page that URLs tell apart, the largest first."""
         kinds: dict[str, list[str]] = defaultdict(list)
         for key in self.pages():
-            kinds[self._start.form(key)].append(key)
+            # Where pages lie side by side at the root, the start of a name may tell its kind.
+            folder, _, name = key.rpartition("/")
+            stem = stem_of(name) if folder == self._start.root else ""
+            kinds[self._start.form(key) + stem].append(key)
         largest = sorted(kinds.values(), key=len, reverse=True)
         found = (Family.of(keys) for keys in largest if len(keys) >= fewest)
         return [family for family in found if family.is_telling(self._start.root)]

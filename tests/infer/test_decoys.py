@@ -12,6 +12,7 @@ from tests.infer.layouts import (
     page,
     serve_details,
     serve_pages,
+    serve_trades,
 )
 
 NAME = ("name",)
@@ -55,4 +56,26 @@ def test_the_pages_of_small_tags_are_not_records(site, inits):
 def test_a_name_is_not_cut_out_of_a_longer_one(site, inits):
     site["/"] = page("Everyone", listed(serve_details(site)))
     inits("/", f"name={BUSINESSES[0].name.split(maxsplit=1)[1]}")
+    assert found(inits.crawl(), NAME) == expected(NAME)
+
+
+def test_the_authors_on_the_cards_are_not_the_records(site, inits):
+    def authors(b):
+        return listed([(f"/by/{b.id * 3 + n}", f"Writer {b.id * 3 + n}") for n in range(3)])
+
+    site["*"] = lambda request: page(request.path, f"<p>The life of {request.path}</p>")
+    site["/robots.txt"] = ""
+    pairs = serve_details(site, authors)
+    cards = (
+        f'<div><h3><a href="{href}">{escape(name)}</a></h3>{authors(b)}</div>'
+        for (href, name), b in zip(pairs, BUSINESSES, strict=True)
+    )
+    site["/papers"] = page("Papers", "".join(cards))
+    inits("/papers")
+    assert found(inits.crawl(), NAME) == expected(NAME)
+
+
+def test_a_page_that_is_nothing_but_a_link_or_two_is_a_listing(site, inits):
+    serve_trades(site, serve_details(site, lambda b: f"<p>{b.description}</p>"), 2)
+    inits()
     assert found(inits.crawl(), NAME) == expected(NAME)

@@ -127,3 +127,11 @@ def test_an_example_finds_its_page_in_the_sitemap(site, inits):
     serve_sitemap(site, [*others, *paths])
     inits("/", "name=Jig Saw")
     assert {row["name"] for row in inits.crawl()} == set(paths.values())
+
+
+def test_pages_at_the_root_that_only_a_sitemap_lists(site, inits):
+    pairs = serve_details(site, url="/firm-x{}.html")
+    site["/"] = page("Welcome", "<form>Search</form>")
+    serve_sitemap(site, ["/about", "/terms", *(href for href, _ in pairs)])
+    inits()
+    assert found(inits.crawl()) == expected()
