@@ -88,7 +88,9 @@ class Explorer:
                 break
             if best is None or self._may_beat(way, best):
                 found = self._down(pages, way, above)
-                if not (best and found and _is_aspect(found, best)):
+                if best and found and _is_aspect(best, found):
+                    best = found
+                elif not (best and found and _is_aspect(found, best)):
                     best = better(best, found)
         if cards and not is_named and not (best and _leads_on(cards, best)):
             best = better(best, self._at_cards(pages, cards, above, is_record=is_record))
