@@ -73,7 +73,9 @@ class Coverage:
         note = "Each lists records that the others lack"
         for way in links.ways(starts[:1]) if starts[1:] else []:
             kind = way.largest_kind()
-            if starts[1].key in kind.keys and Family.of(kind.keys).is_telling(starts[0].root):
+            if any(page.key in kind.keys for page in starts[1:]) and Family.of(
+                kind.keys
+            ).is_telling(starts[0].root):
                 found = targeting.for_links(kind, starts[:1])
                 listing.settings["recurse"] = Setting({"selector": found.value}, note, found.doubt)
                 starts = [page for page in starts if page is starts[0] or page.key not in kind.keys]

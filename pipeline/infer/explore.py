@@ -165,9 +165,9 @@ class Explorer:
                 quality = SURE
             if way.is_news and self._is_from_home and not any(map(self._pull, way.links)):
                 quality = ARTICLES
+        if above and len(rest.steps) == 1 and _was_mentioned(way, above[-1], quality):
+            return None
         if quality < SURE:
-            if above and len(rest.steps) == 1 and _was_mentioned(way, above[-1]):
-                return None
             # Any menu leads to pages, and any page links to a few others.
             if above and not way.is_beneath and _share(pages, way) < 0.35:
                 return None
@@ -307,14 +307,17 @@ def _is_aspect(route: Route, main: Route) -> bool:
         return False
     ids = {card.mem_id for _, card in cards.cards}
     is_inside = sum(is_within(link.node, ids) for link in way.links) > 0.8 * len(way.links)
-    return is_inside and route.examples <= main.examples and route.quality <= main.quality
+    is_surer = route.quality > main.quality and not way.is_shared
+    return is_inside and route.examples <= main.examples and not is_surer
 
 
-def _was_mentioned(way: Way, parent: Step) -> bool:
+def _was_mentioned(way: Way, parent: Step, quality: float) -> bool:
     """Whether a long list already had these links, so that they are about its entries."""
     assert parent.way is not None
-    known = {link.key for page in parent.pages for link in links.links_on(page)}
-    return parent.way.most >= _LONG_LIST and way.keys <= known and not way.is_beneath
+    if parent.way.most < _LONG_LIST or way.is_beneath:
+        return False
+    known = [other for other in links.ways(parent.pages) if way.keys <= other.keys]
+    return any(quality < SURE or other.is_shared for other in known)
 
 
 def _is_bare_list(pages: list[Sample], way: Way) -> bool:

@@ -127,7 +127,7 @@ class Level:
         more = [
             link
             for other in links.ways(self.pages)
-            if is_alone or other.zone == Zone.CONTENT
+            if (is_alone or other.zone == Zone.CONTENT) and other.is_alphabet == way.is_alphabet
             if sum(map(family.holds, other.keys)) > len(other.keys) / 2 or is_alone
             for link in other.links
             if family.holds(link.key)

@@ -53,7 +53,7 @@ class Way:
 
     def __init__(self, links: list[Link], zone: Zone) -> None:
         self.links = links
-        self.is_alphabet = len({k.text for k in links if _is_letter(k.text)}) >= _ALPHABET
+        self.is_alphabet = _has_alphabet(links)
         self.zone = Zone.CONTENT if self.is_alphabet else zone
         self.keys = {link.key for link in links}
 
@@ -84,6 +84,11 @@ class Way:
         return _mostly([link.form == link.page.form(link.page.key) for link in self.links])
 
     @property
+    def is_shared(self) -> bool:
+        """Whether targets recur from card to card, as authors and towns do."""
+        return len(self.keys) < 0.8 * len(self.links)
+
+    @property
     def is_aside(self) -> bool:
         """Someone who starts below the home page means that page's list, not the site's menu."""
         return self.zone != Zone.CONTENT and not self.is_beneath and not self.pages[0].is_home
@@ -106,7 +111,7 @@ class Way:
 
     def is_kin(self, other: Way) -> bool:
         """Whether the other is more of the same list: in another box, or styled to stand out."""
-        if self.zone != other.zone or self.form != other.form:
+        if (self.zone, self.form, self.is_alphabet) != (other.zone, other.form, other.is_alphabet):
             return False
         link = other.links[0]
         if self._looks == other._looks and other.most > 1 and _has_telling_url(link):
@@ -158,8 +163,10 @@ def ways(pages: Sequence[Sample]) -> list[Way]:
     groups: dict[tuple[Zone, str, bool], list[Link]] = defaultdict(list)
     every = [_without_pager(page, links_on(page)) for page in pages]
     for links in every:
+        has_alphabet = _has_alphabet(links)
         for link in links:
             is_group = lies_in(vocabulary.GROUPS, link.key, link.page.root)
+            is_group |= has_alphabet and _is_letter(link.text)
             groups[link.page.zones.of(link.node), link.page.path(link.node), is_group].append(link)
     found = [
         Way(part, zone) for (zone, *_), links in groups.items() for part in _parted(links, pages)
@@ -278,8 +285,15 @@ def _by_column(links: list[Link]) -> list[list[Link]]:
     return [[k for k in links if (k.form in forms) is wanted] for wanted in (True, False)]
 
 
+def _has_alphabet(links: list[Link]) -> bool:
+    return (
+        len({link.text for link in links if _is_letter(link.text) and link.text.isalpha()})
+        >= _ALPHABET
+    )
+
+
 def _is_letter(shown: str) -> bool:
-    return len(shown) == 1 and shown.isalpha()
+    return (len(shown) == 1 and shown.isalnum()) or shown in ("#", "0-9", "0–9")
 
 
 def _is_title(node: LexborNode) -> bool:

@@ -231,14 +231,9 @@ def _row_of(link: LexborNode) -> LexborNode | None:
 def _current(
     document: HtmlDocument, holder: LexborNode, links: dict[int, tuple[LexborNode, str]]
 ) -> int:
-    for number, (node, _) in links.items():
-        marked = (node, *([node.parent] if node.parent is not None else []))
-        if any(
-            step.mem_id != holder.mem_id
-            and (_CURRENT.search(names(step)) or step.attributes.get("aria-current") == "page")
-            for step in marked
-        ):
-            return number
+    marked = [number for number, (node, _) in links.items() if _is_current(node, holder)]
+    if len(marked) == 1:  # some templates mark every number
+        return marked[0]
     own = [number for number, (_, url) in links.items() if key_of(url) == key_of(document.url)]
     if own:
         return own[0]
@@ -247,3 +242,11 @@ def _current(
     between = [number for number in beside if number - 1 in links]
     last = [number for number in shown if number == max(links) + 1]
     return next(iter(between or beside or last), 1)
+
+
+def _is_current(link: LexborNode, holder: LexborNode) -> bool:
+    return any(
+        step.mem_id != holder.mem_id
+        and (_CURRENT.search(names(step)) or step.attributes.get("aria-current") == "page")
+        for step in (link, *islice(ancestors(link), 1))
+    )

@@ -91,7 +91,10 @@ class Scout:
         for promise, page in sorted(scored, key=lambda pair: -pair[0])[:2]:
             enough = max(_SHORTEST_LIST, route.size * route.quality if route else 0)
             if promise > enough and self._source.left > _LAST_RESORT:
-                route = better(route, self._with_siblings(page, self._through(page.url)))
+                found = self._with_siblings(page, self._through(page.url))
+                # Only an example can overrule the page that the user pointed at.
+                if route is None or self._is_home or (found and found.examples):
+                    route = better(route, found)
         return route
 
     def _with_siblings(self, page: Sample, route: Route | None) -> Route | None:

@@ -35,8 +35,11 @@ def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
         is_branch = (is_start and way.is_alphabet) or (way.is_beneath and not is_whole)
         is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
         if is_branch and not is_records and not way.keys & own:
-            below = explorer.follow(way.links, 1, rendered=listing.is_rendered)
-            if below and listing.listed(below[0]) - own:
+            # Some letters have no entries.
+            below = explorer.follow(
+                way.links, 1 + 2 * way.is_alphabet, rendered=listing.is_rendered
+            )
+            if any(listing.listed(page) - own for page in below):
                 listing.settings["recurse"] = _recursion(targeting.for_links(way, listing.pages))
                 listing.add(below)
                 return True

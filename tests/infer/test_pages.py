@@ -20,6 +20,7 @@ HERE = "https://example.com/list?page=2"
         '<a href="?page=3"><img src="a.gif" alt="Suivant"></a>',
         '<a href="?page=3" aria-label="Próxima página"><svg></svg></a>',
         '<p><a href="?page=1">1</a> <b>2</b> <a href="?page=3">3</a> <a href="?page=9">9</a></p>',
+        '<p><b>2</b> <a href="?page=3" class="active">3</a> <a href="?page=4" class="active">4</a>',
         '<a href="javascript:;" rel="next" data-href="?page=3"></a>',
         '<a href="?page=1">Newer</a><a href="?page=3">« Older</a>',
         '<div class="calendar"><a href="?month=5">Next</a></div><a href="?page=3">→</a>',

@@ -135,3 +135,13 @@ def test_pages_at_the_root_that_only_a_sitemap_lists(site, inits):
     serve_sitemap(site, ["/about", "/terms", *(href for href, _ in pairs)])
     inits()
     assert found(inits.crawl()) == expected()
+
+
+def test_an_alphabet_in_the_same_markup_as_its_entries(site, inits):
+    parts = dict(zip("abcdefghijkl", chunks(serve_details(site, url="/az/{}"), 4), strict=True))
+    index = "".join(f'<a href="/az/{n}">{n}</a> ' for n in parts)
+    for letter, part in (parts | {"": parts["a"]}).items():
+        entries = "".join(f'<a href="{href}">{escape(name)}</a><br>' for href, name in part)
+        site[f"/az/{letter}"] = page("A to Z", f"<p>{index}</p><h2>Firms</h2><p>{entries}</p>")
+    inits("/az/")
+    assert found(inits.crawl()) == expected()
