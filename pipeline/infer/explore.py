@@ -6,21 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors
-from pipeline.infer import lines, links, pagers, subjects, vocabulary
+from pipeline.infer import lines, links, signs, subjects, vocabulary
 from pipeline.infer.entries import Cards, cards_on
 from pipeline.infer.examples import Example
 from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
 from pipeline.infer.links import Link, Way
 from pipeline.infer.routes import ARTICLES, PLAIN, SURE, Route, Step, better
-from pipeline.infer.sample import Sample, Source, is_within, overlap, repeated, spread
+from pipeline.infer.sample import Sample, Source, overlap, repeated, spread
 
 _PROBES = 2  # pages of a level: the fewest that show what varies
 RESERVE = 13  # requests kept for the route that wins
 _DEEPEST = 5
-_LONG_LIST = 20  # entries; a page that serves this many is not waiting for a script
-_SAME_TEMPLATE = 0.7
 
 
 class Explorer:
@@ -70,17 +67,21 @@ class Explorer:
         is_record = is_named or (bool(above) and subjects.are_records(pages, listed))
         if is_record:  # only a page that is nearly all list can overturn that
             ways = [
-                w for w in ways[:1] if not w.is_beside and w.most > 3 and _share(pages, w) > 0.7
+                w
+                for w in ways[:1]
+                if not w.is_beside and w.most > 3 and signs.share(pages, w) > 0.7
             ]
         elif above and subjects.are_articles(pages):  # one of them may happen to hold a list
-            ways = [w for w in ways if len(w.pages) == len(pages) and _share(pages, w) > 0.3]
+            ways = [w for w in ways if len(w.pages) == len(pages) and signs.share(pages, w) > 0.3]
             cards = cards if cards and len({p for p, _ in cards.parts}) == len(pages) else None
         if (
-            above and not is_record and _lists_things(above[-1])
+            above and not is_record and signs.lists_things(above[-1])
         ):  # their tables and link boxes are no lists
-            ways = [way for way in ways if way.is_beneath or _is_main_list(pages, way)]
+            ways = [way for way in ways if way.is_beneath or signs.is_main_list(pages, way)]
             cards = cards if cards and (cards.has_facts or self._shows(cards)) else None
-        self._attributes |= {(w.path, w.form) for w in ways if cards and _is_attribute(w, cards)}
+        self._attributes |= {
+            (w.path, w.form) for w in ways if cards and signs.is_attribute(w, cards)
+        }
         ways = [way for way in ways if (way.path, way.form) not in self._attributes]
         best = None
         for tried, way in enumerate([] if is_named else ways[:3]):
@@ -88,11 +89,11 @@ class Explorer:
                 break
             if best is None or self._may_beat(way, best):
                 found = self._down(pages, way, above)
-                if best and found and _is_aspect(best, found):
+                if best and found and signs.is_aspect(best, found):
                     best = found
-                elif not (best and found and _is_aspect(found, best)):
+                elif not (best and found and signs.is_aspect(found, best)):
                     best = better(best, found)
-        if cards and not is_named and not (best and _leads_on(cards, best)):
+        if cards and not is_named and not (best and signs.leads_on(cards, best)):
             best = better(best, self._at_cards(pages, cards, above, is_record=is_record))
         if is_record and (best is None or best.quality < SURE):
             best = Route([Step(pages)], 1, SURE)
@@ -151,7 +152,7 @@ class Explorer:
         if self._leads_away(way):
             return None
         below = self.follow(way.links, _PROBES)
-        if not below or (above and _is_detour(pages, way, below, above[-1])):
+        if not below or (above and signs.is_detour(pages, way, below, above[-1])):
             return None
         likeness = overlap(below[0].outline, below[-1].outline)
         if way.zone != Zone.CONTENT and likeness < 0.2:
@@ -165,22 +166,22 @@ class Explorer:
                 quality = SURE
             if way.is_news and self._is_from_home and not any(map(self._pull, way.links)):
                 quality = ARTICLES
-        if above and len(rest.steps) == 1 and _was_mentioned(way, above[-1], quality):
+        if above and len(rest.steps) == 1 and signs.was_mentioned(way, above[-1], quality):
             return None
         if quality < SURE:
             # Any menu leads to pages, and any page links to a few others.
-            if above and not way.is_beneath and _share(pages, way) < 0.35:
+            if above and not way.is_beneath and signs.share(pages, way) < 0.35:
                 return None
             if (
                 len(rest.steps) == 1
-                and not _is_bare_list(pages, way)
+                and not signs.is_bare_list(pages, way)
                 and (
                     way.is_aside or (way.zone != Zone.CONTENT and pages[0].is_home) or way.most < 3
                 )
             ):
                 if not any(map(self._pull, way.links)):
                     return None
-        length = _pages_of(way, pages)
+        length = signs.pages_of(way, pages)
         size = len(way.cards) / len(pages) * length * rest.size
         return self._route([Step(pages, way), *rest.steps], size, quality, length > 1)
 
@@ -200,7 +201,7 @@ class Explorer:
         is_sure = cards.has_facts or is_shown
         if not is_sure and (cards.are_groups or (above and cards.are_properties)):
             return None
-        count, length = len(cards.entries) / len(pages), _chain_length(pages)
+        count, length = len(cards.entries) / len(pages), signs.chain_length(pages)
         needed = 0.75 if is_record else 0.2 if is_sure else 0.4 if length > 1 else 0.7
         if (links.share(pages, cards.parts) < needed and not is_shown) or count < (
             1.5 if is_sure and above else 3
@@ -230,7 +231,8 @@ class Explorer:
         """The route from the pages as they are served, unless scripts make for a better one."""
         route, kind = self._from(pages, above), pages[0].form(pages[0].key)
         is_sure = route is not None and route.quality == SURE
-        is_long = route is not None and route.size >= _LONG_LIST
+        # A page that serves this many is not waiting for a script.
+        is_long = route is not None and route.size >= signs.LONG_LIST
         if is_sure or is_long or kind in self._served_whole or not _has_script(pages[0]):
             return route
         shown: list[Sample] = []
@@ -251,124 +253,21 @@ class Explorer:
         return any(e.field == "name" and e.heads(page) for e in self._examples for page in pages)
 
 
-def _is_main_list(pages: list[Sample], way: Way) -> bool:
-    """A thin page may be little more than the link or two that it has."""
-    return _share(pages, way) > 0.5 and (
-        way.most > 2 or Cards.of(way).has_facts or _is_bare_list(pages, way)
-    )
-
-
-def _lists_things(step: Step) -> bool:
-    """Categories seldom run over several pages, and seldom come by the dozen with pictures."""
-    assert step.way is not None
-    pictures = sum(card.css_first("img") is not None for _, card in step.way.cards)
-    is_gallery = step.way.most >= _LONG_LIST and pictures > len(step.way.cards) / 2
-    return is_gallery or _pages_of(step.way, step.pages) > 1
-
-
 def _at_plain_pages(pages: list[Sample], parent: Step | None = None) -> Route | None:
     """Pages of one template with a text of their own are records, if of no known kind."""
     if len(pages) < 2 or not all(_own_sizes(pages)):
         return None
     if any(links.lies_in(vocabulary.GROUPS, page.key, page.root) for page in pages):
-        if any(way.zone == Zone.CONTENT and _share(pages, way) > 0.5 for way in links.ways(pages)):
+        if any(
+            way.zone == Zone.CONTENT and signs.share(pages, way) > 0.5 for way in links.ways(pages)
+        ):
             return None  # the page of a tag, however few entries it has
     # Free text makes pages unlike each other, but a page that is little but their list vouches.
     way = parent.way if parent else None
-    is_vouched = way is not None and way.most > 4 and _share(way.pages, way) > 0.5
+    is_vouched = way is not None and way.most > 4 and signs.share(way.pages, way) > 0.5
     if overlap(pages[0].outline, pages[1].outline) < 0.25 and not is_vouched:
         return None
     return Route([Step(pages)], 1, ARTICLES if subjects.are_articles(pages) else PLAIN)
-
-
-def _is_detour(pages: list[Sample], way: Way, below: list[Sample], parent: Step) -> bool:
-    """Whether the links lead to the pages' own siblings, or back up to lists of them."""
-    if way.is_beside and any(
-        overlap(page.outline, other.outline) > _SAME_TEMPLATE for page in pages for other in below
-    ):
-        return True
-    assert parent.way is not None
-    main = next((w for w in links.ways(below) if w.zone == Zone.CONTENT), None)
-    if main is None or way.is_beneath or subjects.are_records(below, []):
-        return False
-    is_back = not way.is_beside and main.links[0].form == pages[0].form(pages[0].key)
-    return _share(below, main) > 0.3 and (is_back or bool(main.keys & parent.way.keys))
-
-
-def _is_aspect(route: Route, main: Route) -> bool:
-    """Whether it ends at pages that the main list's cards only mention, such as their authors."""
-    way, cards = route.steps[0].way, main.steps[0].way
-    if (
-        way is None
-        or cards is None
-        or route.listing is not route.steps[0]
-        or way.form == cards.form
-    ):
-        return False
-    ids = {card.mem_id for _, card in cards.cards}
-    is_inside = sum(is_within(link.node, ids) for link in way.links) > 0.8 * len(way.links)
-    is_surer = route.quality > main.quality and not way.is_shared
-    return is_inside and route.examples <= main.examples and not is_surer
-
-
-def _was_mentioned(way: Way, parent: Step, quality: float) -> bool:
-    """Whether a long list already had these links, so that they are about its entries."""
-    assert parent.way is not None
-    if parent.way.most < _LONG_LIST or way.is_beneath:
-        return False
-    known = [other for other in links.ways(parent.pages) if way.keys <= other.keys]
-    return any(quality < SURE or other.is_shared for other in known)
-
-
-def _is_bare_list(pages: list[Sample], way: Way) -> bool:
-    """Whether the pages have little but these links, however few."""
-    shown = links.share(pages, [(link.page, link.node) for link in way.links])
-    return len(pages) > 1 and len(way.pages) == len(pages) and shown > 0.7
-
-
-def _is_attribute(way: Way, cards: Cards) -> bool:
-    """Whether several cards of a page link to one place, such as their author or their town."""
-    roots = {entry.root.mem_id for entry in cards.entries}
-    held = {
-        (node.mem_id, link.page, link.key)
-        for link in way.links
-        for node in ancestors(link.node)
-        if node.mem_id in roots
-    }
-    is_each = len({card for card, *_ in held}) > 0.7 * len(roots)
-    return is_each and not way.is_titled and len({own[1:] for own in held}) < 0.85 * len(held)
-
-
-def _leads_on(cards: Cards, route: Route) -> bool:
-    """Whether the cards are only what the route's links look like."""
-    way = route.steps[0].way
-    if way is None or len(way.cards) <= 0.7 * len(cards.entries):
-        return False
-    roots = {node.mem_id for _, node in cards.parts}
-    return len({k.key for k in way.links if is_within(k.node, roots)}) > 0.7 * len(
-        cards.entries
-    ) or (
-        links.share(way.pages, cards.parts + [(k.page, card) for k, card in way.cards])
-        < _share(way.pages, way) + links.share(way.pages, cards.parts) / 2
-    )
-
-
-def _share(pages: list[Sample], way: Way) -> float:
-    return links.share(pages, [(link.page, card) for link, card in way.cards])
-
-
-def _pages_of(way: Way, pages: list[Sample]) -> float:
-    """A pager belongs to the page's main list, not to the tags or the menu beside it."""
-    length = _chain_length(pages)
-    others = [other for other in links.ways(pages)[:3] if other.most > 2] if length > 1 else []
-    main = max(others, key=lambda other: _share(pages, other), default=way)
-    cards = {card.mem_id for _, card in main.cards}
-    is_main = way.keys & main.keys or any(card.mem_id in cards for _, card in way.cards[:5])
-    return length if is_main else 1
-
-
-def _chain_length(pages: list[Sample]) -> float:
-    return sum(pagers.length(page.document) for page in pages) / len(pages)
 
 
 def _own_sizes(pages: list[Sample]) -> list[int]:
