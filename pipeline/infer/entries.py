@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,8 +13,8 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.config.models import Field
 from pipeline.extract import text
-from pipeline.extract.htmldoc import is_heading_row, next_element
-from pipeline.infer import facts, links
+from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element
+from pipeline.infer import facts, links, vocabulary
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists
 from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, repeated, spread
@@ -74,6 +75,15 @@ class Cards:
 
     entries: list[Entry]
 
+    @classmethod
+    def of(cls, way: links.Way) -> Cards:
+        return cls([Entry(link.page, card) for link, card in way.cards])
+
+    @classmethod
+    def like(cls, page: Sample, node: LexborNode, pages: Sequence[Sample]) -> Cards:
+        """All that play the part on `pages` that `node` plays on its own."""
+        return cls(_entries_at({page.path(node)}, {node.tag or ""}, pages).popitem()[1])
+
     @cached_property
     def parts(self) -> list[tuple[Sample, LexborNode]]:
         return [(e.page, node) for e in self.entries for node in (e.root, *e.tail)]
@@ -87,12 +97,52 @@ class Cards:
         return sum(any(own) for own in zip(*found, strict=True)) > len(judged) / 2
 
     @cached_property
+    def are_properties(self) -> bool:
+        """Whether most start with a label or lead to a list, as the lines of one record do."""
+        found = (bool(self._links[e]) or ":" in text.text(e.root)[:20] for e in self.entries)
+        return sum(found) > len(self.entries) / 2
+
+    @cached_property
+    def are_groups(self) -> bool:
+        """Whether most are headed by the link to a tag or a category."""
+        found = (
+            any(
+                links.lies_in(vocabulary.GROUPS, link.key, link.page.root)
+                and text.text(entry.root).startswith(link.text)
+                for link in self._links[entry][:1]
+                if link.text
+            )
+            for entry in self.entries
+        )
+        return sum(found) > len(self.entries) / 2
+
+    @cached_property
+    def are_neighbours(self) -> bool:
+        """Whether most lead to pages like the one that they stand on."""
+        found = (
+            any(k.form == e.page.form(e.page.key) for k in self._links[e]) for e in self.entries
+        )
+        return sum(found) > len(self.entries) / 2
+
+    @cached_property
+    def _links(self) -> dict[Entry, list[links.Link]]:
+        within: dict[int, list[links.Link]] = defaultdict(list)
+        for page in {entry.page for entry in self.entries}:
+            for link in links.links_on(page):
+                for node in (link.node, *ancestors(link.node)):
+                    within[node.mem_id].append(link)
+        return {entry: within[entry.root.mem_id] for entry in self.entries}
+
+    @cached_property
     def is_structured(self) -> bool:
         """Whether most have a title and more, as an entry has and a paragraph has not."""
         judged = spread(self.entries)[:_JUDGED]
         titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
         is_rich = [
-            sum(bool(own) for _, own in entry.parts) >= 2 and len(title) < 120 and "?" not in title
+            sum(bool(own) for _, own in entry.parts) >= 2
+            and len(title) < 120
+            and "?" not in title
+            and bool(re.search(r"[^\W\d]", title))
             for entry, title in zip(judged, titles, strict=True)
         ]
         return sum(is_rich) > 0.7 * len(judged)
@@ -119,17 +169,14 @@ def pages_as_entries(pages: Sequence[Sample]) -> list[Entry]:
 
 def cards_on(pages: Sequence[Sample]) -> list[Cards]:
     """The lists of the pages' content, the likeliest to hold records first."""
-    kinds: dict[str, list[Entry]] = defaultdict(list)
+    paths: dict[str, None] = {}
     tags = set()
     for page in pages:
         for run in find_lists(page.document, fewest=2):
             if not run.is_navigation:
-                kinds.setdefault(page.path(run.items[len(run.items) // 2]), [])
+                paths[page.path(run.items[len(run.items) // 2])] = None
                 tags.add(run.items[0].tag or "")
-    for page in pages:
-        for node in elements(page.document.root):
-            if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
-                kinds[path].append(Entry.item(page, node))
+    kinds = _entries_at(paths, tags, pages)
     found = [Cards(entries) for entries in kinds.values() if _differ(entries, pages)]
     found = sorted(found, key=lambda cards: -len(cards.entries))[:40]
     return sorted((c for c in found if c.is_structured), key=lambda cards: -cards.weight)
@@ -157,6 +204,17 @@ def recognised(entries: Sequence[Entry], role: str, least: float = 0.1) -> list[
     return [choice[1] if choice else None for choice in chosen]
 
 
+def _entries_at(
+    paths: Iterable[str], tags: set[str], pages: Sequence[Sample]
+) -> dict[str, list[Entry]]:
+    kinds: dict[str, list[Entry]] = {path: [] for path in paths}
+    for page in pages:
+        for node in elements(page.document.root):
+            if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
+                kinds[path].append(Entry.item(page, node))
+    return kinds
+
+
 def _shown(node: LexborNode) -> str:
     return node.attributes.get("href") or text.text(node)
 
@@ -169,7 +227,7 @@ def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:
     """The rows of a record's own table start with the same labels on every page."""
     titles: dict[Sample, list[str]] = {page: [] for page in pages}
     for entry in entries:
-        titles[entry.page] += text.lines(entry.root)[:1]
+        titles[entry.page] += [line.partition(":")[0] for line in text.lines(entry.root)[:1]]
     if max(map(len, titles.values())) < 2:
         return False
     constant = repeated(list(titles.values()))

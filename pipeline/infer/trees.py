@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from pipeline.extract import text
 from pipeline.infer import links, targeting
 from pipeline.infer.explore import Explorer
 from pipeline.infer.levels import Level, listing_of
@@ -30,11 +31,15 @@ def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
     """Looks for links from the listing to listings with other records. True if there are some."""
     own = {key for page in listing.pages for key in listing.listed(page)}
     for way in links.ways(listing.pages)[:_WAYS_TRIED]:
-        is_branch = way.is_alphabet if is_start else way.is_beneath
+        is_whole = is_start and (listing.pages[0].is_home or "pagination" in listing.settings)
+        is_branch = (is_start and way.is_alphabet) or (way.is_beneath and not is_whole)
         is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
         if is_branch and not is_records and not way.keys & own:
-            below = explorer.follow(way.links, 1, rendered=listing.is_rendered)
-            if below and listing.listed(below[0]) - own:
+            # Some letters have no entries.
+            below = explorer.follow(
+                way.links, 1 + 2 * way.is_alphabet, rendered=listing.is_rendered
+            )
+            if any(listing.listed(page) - own for page in below):
                 listing.settings["recurse"] = _recursion(targeting.for_links(way, listing.pages))
                 listing.add(below)
                 return True
@@ -44,14 +49,20 @@ def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
 def _is_mixed(upper: Level, listing: Level, *, is_start: bool) -> bool:
     assert upper.way is not None
     # The start page may itself be the first letter of an alphabet, or the first of its tabs.
-    is_first = is_start and (upper.way.is_alphabet or upper.way.is_beside)
+    is_first = is_start and (
+        upper.way.is_alphabet
+        or upper.way.is_beside
+        or (listing.cards is not None and upper.way.is_beneath)
+    )
     is_mixed = False
     for page in upper.pages:
         found, branches = listing.listed(page), upper.listed(page)
         if found & branches:
             return False  # the selectors cannot tell a record from a branch
+        if listing.way is None and found & {text.text(e.root) for e in upper.entries()}:
+            return False
         if listing.way is not None:
-            found = {key for key in found if links.form(key) == listing.way.form}
+            found = {key for key in found if page.form(key) == listing.way.form}
         is_mixed |= bool(found) and (is_first or not branches)
     return is_mixed
 
