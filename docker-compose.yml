@@ -51,7 +51,7 @@ services:
     image: postgres:17
     restart: unless-stopped
     shm_size: 256mb
-    command: [postgres, -c, max_connections=300, -c, shared_buffers=512MB, -c, max_wal_size=4GB]
+    command: [postgres, -c, max_connections=300, -c, shared_buffers=256MB, -c, max_wal_size=4GB]
     environment:
       POSTGRES_USER: tiercrawl
       POSTGRES_DB: tiercrawl

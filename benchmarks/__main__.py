@@ -87,7 +87,7 @@ def workers(options: argparse.Namespace) -> None:
 
 def latency(options: argparse.Namespace) -> None:
     """32 requests in flight at 100 ms allow 320 pages/s; with the slow pages, 257."""
-    results = []
+    results, steady = [], []
     for name, slow in (("every reply 100 ms", False), ("one page in 200 takes 5 s", True)):
         with slow_site(options.size, 0.1) as (site, server):
             answer = server["*"]
@@ -98,7 +98,9 @@ def latency(options: argparse.Namespace) -> None:
 
             server["*"] = sometimes_slow if slow else answer
             results.append(ours(site, name))
+            steady.append(f"{len(server.requests) / sum(server.gaps()):.0f}")
     show("Latency, with concurrency 32", results)
+    print(f"From the first request to the last: {' and '.join(steady)} pages/s")
 
 
 def scale(options: argparse.Namespace) -> None:

@@ -99,7 +99,7 @@ def peer(site: Served, name: str, script: str, mode: str = "", edition: str = "s
 @contextmanager
 def cluster(*workers: tuple[str, int], **settings: object) -> Iterator[Cluster]:
     """With the settings that docker-compose.yml gives PostgreSQL."""
-    options = ("-c", "shared_buffers=512MB", "-c", "max_wal_size=4GB")
+    options = ("-c", "shared_buffers=256MB", "-c", "max_wal_size=4GB")
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Postgres(options=options)) as postgres,

@@ -9,4 +9,5 @@ REDIRECTS = 20  # as in browsers
 REGEX_SECONDS = 2.0
 ROBOTS_BYTES = 512 * 2**10  # RFC 9309 asks for at least 500 KiB
 CONFIG_BYTES = 2**20
+CONFIG_ENTRIES = 50_000  # lines and commas, which can be counted before the slow parse
 CONFIG_VALUES = 200_000  # counted after YAML aliases are expanded

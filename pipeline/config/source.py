@@ -15,7 +15,7 @@ from ruamel.yaml.reader import ReaderError
 
 from pipeline.config.base import Path
 from pipeline.errors import ConfigError
-from pipeline.limits import CONFIG_BYTES, CONFIG_VALUES
+from pipeline.limits import CONFIG_BYTES, CONFIG_ENTRIES, CONFIG_VALUES
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _CHARS_PER_VALUE = 64  # an alias may repeat a long text too
@@ -87,8 +87,11 @@ def read(path: FilePath) -> Source:
             content = file.read(CONFIG_BYTES + 1)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    advice = "put long lists in {file: urls.csv}"
     if len(content) > CONFIG_BYTES:
-        raise ConfigError(f"{path} is over 1 MiB; put long lists of URLs in {{file: urls.csv}}")
+        raise ConfigError(f"{path} is over 1 MiB; {advice}")
+    if content.count(b",") + content.count(b"\n") > CONFIG_ENTRIES:
+        raise ConfigError(f"{path} has over {CONFIG_ENTRIES:,} lines and commas; {advice}")
     return parse(content, str(path))
 
 

@@ -111,12 +111,13 @@ def nested_aliases(form):
     ("content", "message"),
     [
         ("#" * (2**20 + 1), "over 1 MiB"),
+        ("a: [" + "1," * 500_000, "over 50,000 lines and commas"),
         ("a: &a [*a]", "refers to itself"),
         (nested_aliases(lambda alias: f"[{f'{alias},' * 9}]"), "aliases expand"),
         (nested_aliases(lambda alias: f"{{{f'<<: {alias}, ' * 9}}}"), "aliases expand"),
         (f"a: &a {'x' * 10_000}\nb: [{'*a,' * 2000}]", "aliases expand"),
     ],
-    ids=["size", "cycle", "lists", "merges", "text"],
+    ids=["size", "dense", "cycle", "lists", "merges", "text"],
 )
 def test_a_config_past_a_limit(saved, content, message):
     with pytest.raises(ConfigError, match=message):
