@@ -142,17 +142,17 @@ class Embedded:
         self.wind_down(run)
         with self.database.read() as connection:
             worth = 1 + progress.rows(connection, run.id, 100 * _ROWS_PER_SHARD) // _ROWS_PER_SHARD
-        helpers = [child for child in self._children if child.is_alive][:worth]
+        cleaners = [child for child in self._children if child.is_alive][:worth]
         # A finish that was cut short may have been sharded otherwise.
         with self.database.write() as connection:
             build_id = frontier.begin_finish(connection, run)
-        count = max(1, len(helpers))
+        count = max(1, len(cleaners))
         about = {"database": self.database.location, "run": run.id, "build": build_id}
         for name, step in finish.SHARDED.items():
-            for index, child in enumerate(helpers):
+            for index, child in enumerate(cleaners):
                 child.tell(do=name, shard=(index, count), **about)
             for index in range(count):
-                if not helpers or not helpers[index].answer():
+                if not cleaners or not cleaners[index].answer():
                     step(self.database, run.id, build_id, Shard(index, count))
         self._dismiss()
         finish.conclude(self.database, run.id, build_id)

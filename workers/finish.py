@@ -1,6 +1,7 @@
 """After the crawl: clean the rows in shards, merge them in shards, then compare and report.
 
-Each step can be run twice, also at once. One whose build has been replaced does nothing.
+Each step can be run twice, also at once. One whose build has been replaced does nothing, nor
+does one that is called too early, as when a chord has counted a shard twice.
 """
 
 from __future__ import annotations
@@ -64,9 +65,11 @@ def clean(database: Database, run_id: int, build_id: int, shard: Shard) -> int:
 
 
 def merge(database: Database, run_id: int, build_id: int, shard: Shard) -> int:
-    """Needs every shard to be clean. Gives one shard's records their ids, and counts them."""
+    """Gives one shard's records their ids, and counts them."""
     writer, totals = Writer(database, build_id, shard), report.Totals()
     with database.read() as connection, suppress(Superseded):
+        if _shards_with(connection, build_id, "tally") != shard.count:
+            return 0
         run = runs.get(connection, run_id)
         config = runs.config_of(connection, run)
         rule, table = Rule(config), Table(config)
@@ -92,10 +95,16 @@ SHARDED = {"clean": clean, "merge": merge}
 
 
 def conclude(database: Database, run_id: int, build_id: int) -> None:
-    """Needs every shard to be merged. Ends with the build's report stored."""
+    """Ends with the build's report stored."""
     with database.read() as connection, suppress(Superseded):
-        if builds.is_open(connection, build_id):
+        cleaned, merged = (_shards_with(connection, build_id, kind) for kind in ("tally", "totals"))
+        if builds.is_open(connection, build_id) and 0 < merged == cleaned:
             _Reporter(database, connection, runs.get(connection, run_id), build_id).run()
+
+
+def _shards_with(connection: Connection, build_id: int, kind: str) -> int:
+    """Each shard ends a step with one such finding."""
+    return len(list(builds.findings_of(connection, build_id, kind)))
 
 
 def complete(database: Database, run_id: int, build_id: int) -> None:
