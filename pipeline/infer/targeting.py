@@ -15,6 +15,7 @@ from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import Setting
 from pipeline.infer.sample import Sample, key_of, spread
 from pipeline.infer.selectors import Candidate
+from pipeline.phrases import count
 
 Wanted = Mapping[Sample, set[Hashable]]
 Finder = Callable[[Sample, str], set[Hashable]]
@@ -87,8 +88,7 @@ def _checked(
     if not has_held:
         selector = _covering(wanted, options, find)
     found = {page: find(page, selector) for page in pages}
-    count = sum(map(len, found.values()))
-    note = f"{count:,} {noun}{'s' * (count != 1)} on {len(pages)} page{'s' * (len(pages) > 1)}"
+    note = f"{count(sum(map(len, found.values())), noun)} on {count(len(pages), 'page')}"
     note += ", one of them held back as a check" if has_held and used != pages else ""
     missed = sum(len(wanted[page] - found[page]) for page in pages)
     strays = sum(len(found[page] - wanted[page]) for page in pages)
@@ -109,14 +109,14 @@ def _covering(
 
     def faults(selector: str) -> float:
         found = {page: find(page, selector) for page in wanted}
-        count = sum(len(missing[p] - found[p]) + _STRAY * len(found[p] - wanted[p]) for p in wanted)
+        wrong = sum(len(missing[p] - found[p]) + _STRAY * len(found[p] - wanted[p]) for p in wanted)
         # A position that fits the samples better by a hair will fit other pages worse.
-        return count + (0.5 + 0.05 * sum(map(len, wanted.values()))) * (":nth-" in selector)
+        return wrong + (0.5 + 0.05 * sum(map(len, wanted.values()))) * (":nth-" in selector)
 
     parts: list[str] = []
     while len(parts) < _MOST_PARTS and (left := sum(map(len, missing.values()))):
-        best, count = selectors.best(options(list(wanted), set().union(*missing.values())), faults)
-        if parts and count >= left:
+        best, wrong = selectors.best(options(list(wanted), set().union(*missing.values())), faults)
+        if parts and wrong >= left:
             break
         parts.append(best.selector)
         for page in wanted:
