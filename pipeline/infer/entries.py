@@ -216,7 +216,9 @@ def _entries_at(
 
 
 def _shown(node: LexborNode) -> str:
-    return node.attributes.get("href") or text.text(node)
+    """A site's own address stays the same, whatever subject its link fills in."""
+    href = node.attributes.get("href") or ""
+    return (href.partition("?")[0] if href.startswith("mailto:") else href) or text.text(node)
 
 
 def _is_entry(node: LexborNode) -> bool:

@@ -60,6 +60,11 @@ def is_external(page: Sample, url: str) -> bool:
     return not page.scope.allows(url) and not (home and urls.host(home) == urls.host(url))
 
 
+def is_profile(url: str) -> bool:
+    """Whether it lies on a social network, a map or a review site."""
+    return bool(_ELSEWHERE.search(url.partition("//")[2].partition("/")[0]))
+
+
 def is_plausible(role: str, page: Sample, value: str) -> bool:
     """Whether a field of this role could have the value."""
     if role == "phone":
@@ -86,6 +91,8 @@ def _phone(page: Sample, node: LexborNode, own: str) -> float:
         return 4
     if not has_phone(own) or re.search(r"(?i)fax|isbn|sku", f"{own[:8]} {names(node)}"):
         return 0
+    if not has_phone(_PRICE.sub("", own)):
+        return 0  # a large sum, with points between its thousands
     is_announced = vocabulary.LABELS["phone"].match(plain(own)) or is_named("phone", node)
     rest = re.sub(PHONE, "", own)
     is_alone = len(rest) < 12 and sum(map(str.isdigit, own)) >= 9

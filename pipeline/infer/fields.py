@@ -156,6 +156,8 @@ def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
     if role == "website" and "structured" in proposal.spec and len(pairs) > 1:
         if len({tuple(value.split("/")[2:3]) for _, value in pairs}) == 1:
             return False  # the directory's own pages, under another of its names
+        if sum(facts.is_profile(value) for _, value in pairs) > len(pairs) / 2:
+            return False
     fitting = sum(facts.is_plausible(role, entry.page, value) for entry, value in pairs)
     return fitting >= (1 if "structured" in proposal.spec else 0.75) * len(pairs)
 

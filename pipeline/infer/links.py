@@ -153,7 +153,7 @@ def links_on(page: Sample) -> list[Link]:
         href = node.attributes["href"] or ""
         url = page.document.resolve(href)
         if url and page.scope.allows(url) and not _FILE.search(url) and not _ACTION.search(url):
-            if (key := key_of(url)) != page.key:
+            if (key := key_of(url)) != page.key and not _switches_language(page, node):
                 found.append(Link(page, node, urls.display(url), key, Anchor(href, node).text))
     return found
 
@@ -235,6 +235,15 @@ def lies_in(named: re.Pattern[str], key: str, root: str) -> bool:
 
 def folder(key: str) -> str:
     return re.sub(r"\.\w{3,4}$", "", key.partition("?")[0]) if "/" in key else key
+
+
+def _switches_language(page: Sample, node: LexborNode) -> bool:
+    """Within the content, such a link may be an entry, or all that a welcome page offers."""
+    theirs = (node.attributes.get("hreflang") or "")[:2].lower()
+    if not theirs or page.zones.of(node) == Zone.CONTENT:
+        return False
+    html = page.document.tree.css_first("html[lang]")
+    return html is not None and theirs != (html.attributes["lang"] or theirs)[:2].lower()
 
 
 def _has_telling_url(link: Link) -> bool:

@@ -64,11 +64,14 @@ def better(one: Route | None, other: Route | None) -> Route | None:
 
 
 def _reach_the_same(one: Route, other: Route) -> bool:
-    if one.seen & other.seen:
-        return True
+    shared = one.seen & other.seen
     ends = one.listing.way, other.listing.way
     if ends[0] is None or ends[1] is None:
-        return False
+        return bool(shared)
+    # A tag gathers all kinds of page, so a few in common prove little where the URLs differ.
+    fewest = 0 if ends[0].form == ends[1].form else min(len(one.seen), len(other.seen)) / 4
+    if len(shared) > fewest:
+        return True
     likeness = overlap(one.steps[-1].pages[0].outline, other.steps[-1].pages[0].outline)
     if ends[0].form == ends[1].form:
         return likeness > 0.5

@@ -34,7 +34,7 @@ class Scout:
         route = self._by_names()
         # Below the home page, the user has pointed at a list, and a name may head two pages.
         is_kept = route is not None and (route.examples or (not self._is_home and route.is_paged))
-        if self._kin and self.named and not is_kept:
+        if self._kin and self.named and (not is_kept or self._is_stray_in(route)):
             return self._by_sitemap(self._kin, [self.named])
         if self._is_wanting(route):
             route = self._by_sections(route)
@@ -46,6 +46,12 @@ class Scout:
                 if not (route and family.holds(route.steps[-1].pages[0].key)):
                     route = max(filter(None, (route, found)), key=lambda r: r.worth, default=None)
         return route
+
+    def _is_stray_in(self, route: Route | None) -> bool:
+        """Whether pages like the named one are few in a list of other kinds, such as a tag's."""
+        if not (route and route.listing.way and self._kin):
+            return False
+        return 0 < sum(map(self._kin.holds, route.seen)) < len(route.seen) / 4
 
     def _by_names(self) -> Route | None:
         start = self._start

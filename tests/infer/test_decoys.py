@@ -1,10 +1,14 @@
 """Lists and pages that look like the records, and are not."""
 
+import json
 from html import escape
+
+import pytest
 
 from tests.infer.layouts import (
     BUSINESSES,
     chunks,
+    details,
     expected,
     found,
     furnish,
@@ -12,6 +16,7 @@ from tests.infer.layouts import (
     page,
     serve_details,
     serve_pages,
+    serve_sitemap,
     serve_trades,
 )
 
@@ -79,3 +84,52 @@ def test_a_page_that_is_nothing_but_a_link_or_two_is_a_listing(site, inits):
     serve_trades(site, serve_details(site, lambda b: f"<p>{b.description}</p>"), 2)
     inits()
     assert found(inits.crawl(), NAME) == expected(NAME)
+
+
+def test_a_language_menu_is_no_level(site, inits):
+    pairs = serve_details(site)
+    tongues = ("de", "fr", "es", "pt")
+    menu = "".join(f'<a href="/{code}/" hreflang="{code}">{code.upper()}</a>' for code in tongues)
+    site["/"] = page("Members", listed(pairs[:32]), f"<nav>{menu}</nav>")
+    for code in tongues:
+        own = serve_details(site, url=f"/{code}/company/{{}}")
+        site[f"/{code}/"] = page(f"Members ({code})", listed(own))
+    inits()
+    assert not [path for path in inits.requests if path[1:3] in tongues]
+
+
+@pytest.mark.parametrize("examples", [(), ("name=Club 12",)])
+def test_the_tags_on_a_lists_cards_do_not_lead_to_another_kind_of_page(site, inits, examples):
+    events = serve_details(site, lambda b: f"<p>Talk {b.id}: {b.description}</p>", "/event/{}")
+    last = ("/club/club-12", "Club 12")  # which the list of clubs lacks
+    site[last[0]] = page(last[1], details(BUSINESSES[12]))
+    serve_sitemap(site, [last[0], *(f"/club/{number}" for number in range(12))])
+    for number, part in enumerate(chunks(events, 24)):
+        site[f"/tags/{number}"] = page(
+            f"Topic {number}", listed([*part, ("/club/0", "Club 0"), last])
+        )
+    cards = ""
+    for number in range(12):
+        site[f"/club/{number}"] = page(f"Club {number}", details(BUSINESSES[number]))
+        tag = f'<a class="badge" href="/tags/{number}">Topic {number}</a>' * (number < 2)
+        cards += f'<article><h3><a href="/club/{number}">Club {number}</a></h3>{tag}</article>'
+    site["/clubs"] = page("Clubs", cards)
+    inits("/clubs", *examples)
+    assert {row["name"] for row in inits.crawl()} == {f"Club {number}" for number in range(13)}
+
+
+def test_a_sum_a_claim_link_and_a_profile_are_no_contacts(site, inits):
+    def body(b):
+        profile = f"https://{('instagram', 'facebook')[b.id % 2]}.com/firm{b.id}"
+        entity = json.dumps({"@type": "LocalBusiness", "name": b.name, "sameAs": [profile]})
+        return (
+            f'<script type="application/ld+json">{entity}</script><p>R$1.{b.id + 100}.500.000,00</p>'
+            f'<a href="https://firm{b.id}.example.com/">Website</a> '
+            f'<a href="mailto:desk@example.org?subject=Claim{b.id}">Claim this entry</a>'
+        )
+
+    site["/"] = page("Members", listed(serve_details(site, body)))
+    inits()
+    rows = inits.crawl()
+    assert not {"phone", "email"} & rows[0].keys()
+    assert all(".example.com" in row["website"] for row in rows)
