@@ -8,7 +8,9 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	@sh tests/install-programs.sh postgres redis chromium
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	@# The tests start hundreds of processes, which may be barred from writing bytecode.
+	@$(BIN)/python -m compileall -q orchestrator workers pipeline
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
