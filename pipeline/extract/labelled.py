@@ -68,7 +68,7 @@ class Columns:
         if table is None:
             return []
         if table.mem_id not in self._headings:
-            heading = table.css_first("thead > tr:last-child") or table.css_first("tr")
+            heading = heading_row(table)
             cells = reversed(list(_cells(heading))) if heading else []
             self._headings[table.mem_id] = {plain(text.text(c)): (at, c) for at, c in cells}
         if (found := self._headings[table.mem_id].get(plain(label))) is None:
@@ -79,6 +79,10 @@ class Columns:
             for at, own in _cells(row)
             if at == column and own.mem_id != cell.mem_id
         ]
+
+
+def heading_row(table: LexborNode) -> LexborNode | None:
+    return table.css_first("thead > tr:last-child") or table.css_first("tr")
 
 
 def _cells(row: LexborNode) -> Iterator[tuple[int, LexborNode]]:

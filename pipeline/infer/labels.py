@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from pipeline.config.fields import RESERVED
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
+from pipeline.extract.labelled import heading_row
 from pipeline.infer import vocabulary
 from pipeline.infer.entries import Entry
 from pipeline.infer.furniture import Zone, names, words
@@ -89,7 +90,7 @@ def _is_called_label(node: LexborNode) -> bool:
 
 def _headings(row: LexborNode) -> Iterator[str]:
     table = next((node for node in ancestors(row) if node.tag == "table"), None)
-    head = table and (table.css_first("thead > tr:last-child") or table.css_first("tr"))
+    head = table and heading_row(table)
     if head is not None and head.mem_id != row.mem_id:
         if head.css_first("th") is not None or (head.parent and head.parent.tag == "thead"):
             yield from filter(_is_wording, map(text.text, head.iter()))

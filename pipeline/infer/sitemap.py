@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import defaultdict
 from urllib.parse import unquote
 
@@ -11,6 +10,7 @@ from pipeline.infer import links, vocabulary
 from pipeline.infer.examples import Example
 from pipeline.infer.families import Family, stem_of
 from pipeline.infer.sample import Sample, Source, key_of, overlap
+from pipeline.transforms import without_accents
 
 _MOST_FILES = 5
 _KEPT = 6  # requests, without which nothing could be made of what a sitemap says
@@ -88,5 +88,5 @@ def _promise(url: str, named: set[str]) -> int:
 
 
 def _words(value: str) -> set[str]:
-    bare = unicodedata.normalize("NFKD", unquote(value).casefold())
-    return set(re.findall(r"[^\W_]+", re.sub(r"[\u0300-\u036f'’]", "", bare)))
+    bare = without_accents(unquote(value).casefold())
+    return set(re.findall(r"[^\W_]+", re.sub("['’]", "", bare)))
