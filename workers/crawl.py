@@ -135,8 +135,8 @@ class Crawler:
             async with asyncio.timeout(seconds):
                 await self._urgent.wait()
         # Pages that are about to end can share the next round. A lone chain has none to wait for.
-        is_alone = self._outcomes and not any(host.running or host.waiting for host in hosts)
-        await asyncio.sleep(0 if is_alone else began + _SOONEST - time.monotonic())
+        is_drained = self._outcomes and not any(host.running or host.waiting for host in hosts)
+        await asyncio.sleep(0 if is_drained else began + _SOONEST - time.monotonic())
 
     def _claim(self) -> None:
         wants_pages = not self._stopping and time.monotonic() < self.claim_until

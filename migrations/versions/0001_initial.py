@@ -32,7 +32,6 @@ def upgrade() -> None:
         sa.Column("page_id", ID, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("block", sa.LargeBinary(), nullable=False),
-        sa.Column("place", sa.LargeBinary(), nullable=False),
         sa.Column("data", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("build_id", "page_id", "position"),
     )

@@ -48,10 +48,12 @@ class Transport(httpx.AsyncBaseTransport):
                 trace_request_ctx=options,
             )
             # A small body often comes with its headers, and the connection is then free already.
-            body = response.content
-            stream = httpx.ByteStream(body.read_nowait()) if body.is_eof() else _Body(response)
-            if body.is_eof():
+            stream: httpx.AsyncByteStream
+            if response.content.is_eof():
+                stream = httpx.ByteStream(response.content.read_nowait())
                 _refuse_reset(response)
+            else:
+                stream = _Body(response)
         except _FAILURES as error:
             raise _translated(error) from None
         return httpx.Response(

@@ -99,10 +99,9 @@ class Writer:
         self._numbers: dict[str, int] = {}
 
     def candidate(self, page_id: int, position: int, candidate: Candidate) -> None:
-        order = candidate.record.order
-        block = digest(candidate.block or f"\0{order}")
-        row = (page_id, position, block, bytes.fromhex(order), dumps(candidate))
-        self._add(candidates, "build_id page_id position block place data", row)
+        block = digest(candidate.block or f"\0{candidate.record.order}")
+        row = (page_id, position, block, dumps(candidate))
+        self._add(candidates, "build_id page_id position block data", row)
 
     def record(self, record: Record, own: Id, keys: list[str], *, is_absent: bool = False) -> None:
         number = self._next("record") * (-1 if is_absent else 1)  # those are added later

@@ -246,7 +246,6 @@ candidates = Table(
     _key("page_id"),
     _key("position", Integer),
     _required("block", LargeBinary),
-    _required("place", LargeBinary),
     _required("data", Text),
 )
 
