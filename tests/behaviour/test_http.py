@@ -255,6 +255,7 @@ def test_robots_txt_is_obeyed(crawl, site):
     assert got.report["pages"]["details"]["skipped"] == 1
     assert [r.path for r in site.requests] == ["/robots.txt", "/", "/a", "/c"]
     assert site.kept_gaps(0.3)
+    assert site.gaps()[0] > 0.29  # counted from the reply, so a busy machine cannot shorten it
     assert site.requests[1].headers["user-agent"].startswith("Tiercrawl/")
     assert crawl(site={"respect_robots": False}).names == ["A", "B", "C"]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+import time
 from contextlib import suppress
 from urllib.parse import quote_from_bytes
 
@@ -69,6 +70,9 @@ class Client:
                 response = await self._transport.handle_async_request(request)
         except TimeoutError:
             raise httpx.ReadTimeout("no reply within timeouts.read") from None
+        if "turn" not in request.extensions:
+            # Its reply may bring a delay, as robots.txt does, which must not count from too early.
+            pacer.last_sent = time.monotonic()
         shown = _headers(response, session)
         # A late reply must not undo a newer login.
         if shown.pop("set-cookie", None) and number == session.number:
