@@ -21,7 +21,7 @@ class Carry(Struct, frozen=True):
     vars: Values = {}
     above: frozenset[bytes] = frozenset()
     head: Target | None = None  # of its chain
-    note: str | None = None  # for a sitemap, the URLs to keep; in a scan, the gist of earlier pages
+    note: str | None = None  # for a sitemap, its start; in a scan, the gist of earlier pages
 
     def onward(self, kind: Kind, own: frozenset[bytes], target: Target) -> Carry:
         """For the pages that this one, with the keys `own` and the request `target`, links to."""

@@ -7,17 +7,16 @@ from collections import Counter
 
 from w3lib.encoding import html_to_unicode
 
-from pipeline import patterns, urls
 from pipeline.assemble.crawled import LOGIN, ROBOTS, SITEMAP, Cause
 from pipeline.errors import NotAPage, PageError
-from pipeline.extract import blocks, requests
+from pipeline.extract import blocks
 from pipeline.extract.htmldoc import HtmlDocument
-from pipeline.extract.page import Extraction, Kind, Link, Page
+from pipeline.extract.page import Extraction, Page
 from pipeline.phrases import count
 from pipeline.urls import Target
 from workers import login
 from workers.context import Context
-from workers.fetch import compression, policy
+from workers.fetch import policy
 from workers.fetch.client import Reply
 from workers.jobs import Job, Outcome
 from workers.store.bodies import Body
@@ -119,25 +118,3 @@ def finished(
         outcome.reason = "; ".join(f"{fault} in {count(n, 'item')}" for fault, n in counts)
         found.notes.faults = []
     return outcome
-
-
-def read_sitemap(job: Job, context: Context, reply: Reply) -> Outcome:
-    from pipeline.extract import sitemaps
-
-    content = reply.content
-    if content.startswith(compression.GZIP_MAGIC):
-        content = compression.decompress(content, "gzip")[0]
-    found, match = Extraction(), job.carry.note
-    for kind, locations in zip((Kind.DOWN, Kind.SAME), sitemaps.read(content), strict=True):
-        for position, location in enumerate(locations):
-            url = urls.resolve(job.target.url, location)
-            if url is None or (kind == Kind.DOWN and match and not patterns.search(match, url)):
-                continue
-            if not context.scope.allows(url):
-                found.notes.off_site.append(urls.host(url))
-                continue
-            request = context.config.levels[0].request if kind == Kind.DOWN else None
-            found.links.append(Link(kind, position, requests.build(url, request, job.carry.vars)))
-    # `match` is meant to pass over whole sitemaps, so one without a match is no problem.
-    found.notes.linked = len(found.links) or int(not found.notes.off_site)
-    return finished(job, context, reply, found, Body.of(reply.content))

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from pipeline.assemble.crawled import SITEMAP, Cause
+from pipeline.assemble.crawled import BROWSE, SITEMAP, Cause
 from pipeline.extract.growing import Collector
 from pipeline.extract.page import Notes
-from workers import outcomes
+from workers import indexes, outcomes
 from workers.context import Context
 from workers.fetch.client import Reply
 from workers.jobs import Job, Outcome, Stored
@@ -59,8 +59,8 @@ def outcome(job: Job, context: Context, report: Callable[[Outcome], None]) -> Ou
 
 def _read(job: Job, context: Context, stored: Stored, report: Callable[[Outcome], None]) -> Outcome:
     first = _reply(stored, stored.snapshots[0])
-    if job.level == SITEMAP:
-        return outcomes.read_sitemap(job, context, first)
+    if job.level in (SITEMAP, BROWSE):
+        return indexes.read(job, context, first)
     level = context.config.levels[job.level]
     if level.pool == "browser" and not first.rendered_at:
         return Outcome(job, "parked")

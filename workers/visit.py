@@ -10,9 +10,9 @@ import httpx
 from msgspec import Struct
 
 from pipeline import urls
-from pipeline.assemble.crawled import FILE, ROBOTS, SITEMAP, Cause
+from pipeline.assemble.crawled import BROWSE, FILE, ROBOTS, SITEMAP, Cause
 from pipeline.errors import PageError
-from workers import outcomes, replay
+from workers import indexes, outcomes, replay
 from workers.context import Context
 from workers.fetch import policy
 from workers.fetch.client import Client
@@ -59,8 +59,8 @@ async def attempt(
             return outcome
         if job.level == ROBOTS:
             return Outcome(job, "done", body=Body.of(reply.content))
-        if job.level == SITEMAP:
-            return outcomes.read_sitemap(job, context, reply)
+        if job.level in (SITEMAP, BROWSE):
+            return indexes.read(job, context, reply)
         if renderer is not None:
             return await renderer.render(visit, reply, client)
         return outcomes.read(job, context, reply, session)

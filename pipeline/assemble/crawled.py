@@ -11,9 +11,16 @@ from pipeline.extract.page import Kind, Notes
 from pipeline.values import Values
 
 # Requests that are no level's pages queue with them, below level 0.
-SITEMAP, ROBOTS, LOGIN = -1, -2, -3
+BROWSE, SITEMAP, ROBOTS, LOGIN = -1, -2, -3, -4
 FILE = 1000  # and so do downloads, beyond any level
 START = 0  # the source of the links that stand for start URLs
+_SPECIAL = {
+    BROWSE: "browsed",
+    SITEMAP: "sitemap",
+    ROBOTS: "robots.txt",
+    LOGIN: "login",
+    FILE: "files",
+}
 
 
 class Cause(StrEnum):
@@ -56,8 +63,7 @@ class Edge(Struct, frozen=True):
 
 
 def level_name(config: Config, level: int) -> str:
-    special = {SITEMAP: "sitemap", ROBOTS: "robots.txt", LOGIN: "login", FILE: "files"}
-    return special.get(level) or config.levels[level].name
+    return _SPECIAL.get(level) or config.levels[level].name
 
 
 def leaf_level(config: Config) -> int | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from pipeline.assemble.chains import AT_CAP
-from pipeline.assemble.crawled import SITEMAP, Cause, level_name
+from pipeline.assemble.crawled import BROWSE, SITEMAP, Cause, level_name
 from pipeline.assemble.lineage import Lineage
 from pipeline.config.models import Config
 from pipeline.phrases import count
@@ -79,7 +79,8 @@ def _lost(config: Config, index: int, pages: Pages) -> str | None:
     is_last = index == config.last
     causes = pages.causes.copy()
     del causes[Cause.CAPPED], causes[Cause.ITEMS]
-    if config.scan and pages.done:  # dead links and the like are a scan's findings, not its losses
+    # Whoever follows every link of a site meets dead ones and the like, which are no losses.
+    if (config.scan or index == BROWSE) and pages.done:
         del (
             causes[Cause.MISSING],
             causes[Cause.FORBIDDEN],

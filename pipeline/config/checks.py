@@ -71,6 +71,11 @@ def _structure(config: Config) -> Iterator[Mistake]:
                 "needs a link_selector to the next level (one that starts with # needs quotes)"
             )
             yield Mistake(message, "levels", index)
+    names = [level.name for level in config.levels]
+    for index, start in enumerate(config.site.start_urls):
+        if start.level and start.level not in names:
+            message = f"there is no level {start.level!r}; {choose(start.level, names)}"
+            yield Mistake(message, "site", "start_urls", index, "level")
     last = config.levels[-1]
     if last.link_template and not reversed_links:
         message = "the last level has no next level to link to"

@@ -113,6 +113,10 @@ class Config(Model):
         """The pools of workers that a run is sure to need."""
         return {part.pool for part in (*self.levels, self.site.login) if part is not None}
 
+    def position_of(self, name: str | None) -> int:
+        """Of the level with this name, or of the first."""
+        return [level.name for level in self.levels].index(name) if name else 0
+
     def differences(self, other: Config) -> list[str]:
         """The keys at which `other` would give another result."""
         return _differences(self._essentials(), other._essentials(), "")

@@ -97,11 +97,15 @@ class Start(Model):
     each: dict[str, Series] = {}
     """One start for each combination of these values."""
     sitemap: WebUrl | None = None
+    browse: WebUrl | None = None
+    """For a site with no full sitemap: follows its links from here, to those that `match`."""
     match: Regex | None = None
-    """Keeps only the sitemap's URLs that match."""
+    """Keeps only the URLs that match, of a sitemap or of those found by browsing."""
     file: str | None = None
     """A list of URLs: text, or CSV."""
     column: str | None = None
+    level: Name | None = None
+    """The name of the level that this start's pages belong to. By default, the first."""
 
     @classmethod
     def expand(cls, data: Any) -> Any:
@@ -109,10 +113,12 @@ class Start(Model):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(kind is not None for kind in (self.url, self.sitemap, self.file)) != 1:
-            raise Mistake("a start is exactly one of: url, sitemap, file")
-        if self.match and not self.sitemap:
-            raise Mistake("match goes with sitemap", "match")
+        if sum(kind is not None for kind in (self.url, self.sitemap, self.browse, self.file)) != 1:
+            raise Mistake("a start is exactly one of: url, sitemap, browse, file")
+        if self.match and not (self.sitemap or self.browse):
+            raise Mistake("match goes with sitemap or browse", "match")
+        if self.browse and not self.match:
+            raise Mistake("browse needs a match, which says what pages to look for", "browse")
         if self.each and not self.url:
             raise Mistake("each goes with url", "each")
         if self.url:
@@ -237,7 +243,8 @@ class Site(Model):
 
     @cached_property
     def has_sole_start(self) -> bool:
-        return len(self.starts) == 1 and bool(self.starts[0].url) and not self.starts[0].each
+        firsts = [start for start in self.starts if start.level is None]
+        return len(firsts) == 1 and bool(firsts[0].url) and not firsts[0].each
 
 
 def country_of(url: str) -> str:

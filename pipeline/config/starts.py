@@ -8,9 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline import templates
+from pipeline.assemble.crawled import BROWSE, SITEMAP
 from pipeline.config import lists
 from pipeline.config.base import web_url
-from pipeline.config.levels import Request
 from pipeline.config.models import Config
 from pipeline.config.site import Series, Start
 from pipeline.errors import ConfigError
@@ -22,24 +22,27 @@ from pipeline.values import START_NUMBER, Scalar, Values
 class Seed(Struct, frozen=True):
     target: Target
     vars: Values
-    is_sitemap: bool = False
-    match: str | None = None
+    level: int = 0
+    note: str = ""
 
 
 def seeds(config: Config) -> Iterator[Seed]:
-    request = config.levels[0].request
-    found = (seed for start in config.site.starts for seed in _seeds(start, request))
+    found = (seed for at in range(len(config.site.starts)) for seed in _seeds(config, at))
     if config.site.max_pages_per_start or any(field.per_start for field in config.fields.values()):
         return (replace(one, vars=one.vars | {START_NUMBER: n}) for n, one in enumerate(found))
     return found
 
 
-def _seeds(start: Start, request: Request | None) -> Iterator[Seed]:
-    if start.sitemap:
-        yield Seed(Target(start.sitemap), dict(start.vars), True, start.match)
+def _seeds(config: Config, position: int) -> Iterator[Seed]:
+    start = config.site.starts[position]
+    if index := start.sitemap or start.browse:
+        yield Seed(
+            Target(index), dict(start.vars), SITEMAP if start.sitemap else BROWSE, str(position)
+        )
         return
+    level = config.position_of(start.level)
     for url, values in _urls(start):
-        yield Seed(requests.build(url, request, values), values)
+        yield Seed(requests.build(url, config.levels[level].request, values), values, level)
 
 
 def _urls(start: Start) -> Iterator[tuple[str, Values]]:

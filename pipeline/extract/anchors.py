@@ -15,6 +15,19 @@ from pipeline.urls import Target
 from pipeline.values import Scalar
 
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
+# A script that only goes to a page, or that hands a page's name to a function.
+_SCRIPTED = re.compile(
+    r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|open)\s*\(|\w\((?=\s*['"]"""
+    r"""[^'"\s]{1,500}?\.(?:html?|php|aspx?|jsp|cfm)\b))\s*(['"])([^'"]{1,2000})\1\s*(?:[,);]|$)"""
+)
+ANY = "a[href], area[href], [onclick], [data-href]"
+# Following one of these would do something, or show a page over again.
+ACTION = re.compile(
+    r"add[-_]?to[-_]?(?:cart|wishlist|compare|basket)|/(?:log-?(?:in|out|off)|sign-?(?:in|out|up)"
+    r"|cart|checkout|cdn-cgi|feed)(?:$|[/?.])|[?&](?:action=[\w-]*(?:add|del|edit|log|compare)"
+    r"|replytocom=|share=)",
+    re.IGNORECASE,
+)
 
 
 class Anchor(Struct, frozen=True):
@@ -57,11 +70,21 @@ def find(document: Document, selector: str, scope: Any = None) -> list[Anchor]:
     return [anchor for anchor in anchors if anchor.raw or anchor.form is not None]
 
 
+def written(node: LexborNode) -> str:
+    """Where a click on the element itself leads, as the page spells it. Empty if nowhere."""
+    attributes = node.attributes
+    href = attributes.get("href") or ""
+    if href and (href[0] not in "#jJ " or _leads_somewhere(href)):
+        return href
+    script = _SCRIPTED.search(f"{attributes.get('onclick') or ''};{href}")
+    return script[2] if script else attributes.get("data-href") or href
+
+
 def _at(node: LexborNode) -> list[Anchor]:
     """The link that the element is, that it wraps, or that wraps it."""
     attributes = node.attributes
-    if "href" in attributes:
-        return [Anchor(attributes["href"] or "", node)]
+    if "href" in attributes or ("onclick" in attributes and written(node)):
+        return [Anchor(written(node), node)]
     if node.tag == "form":
         return [Anchor("", requests.default_button(node), node)]
     if node.tag in ("button", "input"):

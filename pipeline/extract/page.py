@@ -86,6 +86,7 @@ class Extraction(Struct):
     redirect: str | None = None  # where an otherwise empty page sends its reader
     is_thin: bool = False  # whether most of the level's selectors found nothing
     lacks_content: bool = False  # whether a browser might find more
+    below: int | None = None  # the level that its links lead down to, if that is not the next
 
 
 def is_breadcrumb(

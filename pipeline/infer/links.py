@@ -12,7 +12,7 @@ from itertools import pairwise
 from selectolax.lexbor import LexborNode
 
 from pipeline import urls
-from pipeline.extract import text
+from pipeline.extract import anchors, text
 from pipeline.extract.anchors import Anchor
 from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import pagers, vocabulary
@@ -22,12 +22,6 @@ from pipeline.infer.sample import HEADINGS, Sample, is_within, key_of, overlap, 
 _FILE = re.compile(
     r"\.(?:pdf|jpe?g|png|gif|webp|svg|zip|gz|docx?|xlsx?|pptx?|csv|json|xml|rss|txt|mp[34]|ics|vcf)"
     r"(?:$|\?)",
-    re.IGNORECASE,
-)
-# Following one of these would do something, or show the same list in another order.
-_ACTION = re.compile(
-    r"add[-_]?to[-_]?(?:cart|wishlist|compare|basket)|/(?:log-?(?:in|out)|sign-?(?:in|out|up)|cart"
-    r"|checkout|cdn-cgi|feed)(?:$|[/?.])|[?&](?:action=[\w-]*(?:add|del|edit|log|compare)|replytocom=|share=)",
     re.IGNORECASE,
 )
 _ZONE_WEIGHT = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.2, Zone.MENU: 0.1}
@@ -149,10 +143,15 @@ class Way:
 def links_on(page: Sample) -> list[Link]:
     """The links to other pages of the site."""
     found = []
-    for node in page.document.tree.css("a[href], area[href]"):
-        href = node.attributes["href"] or ""
-        url = page.document.resolve(href)
-        if url and page.scope.allows(url) and not _FILE.search(url) and not _ACTION.search(url):
+    for node in page.document.tree.css(anchors.ANY):
+        href = anchors.written(node)
+        url = page.document.resolve(href) if href else None
+        if (
+            url
+            and page.scope.allows(url)
+            and not _FILE.search(url)
+            and not anchors.ACTION.search(url)
+        ):
             if (key := key_of(url)) != page.key and not _switches_language(page, node):
                 found.append(Link(page, node, urls.display(url), key, Anchor(href, node).text))
     return found

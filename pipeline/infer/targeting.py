@@ -51,7 +51,7 @@ def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
 
     def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
         own = [link for link in way.links if link.page in pages and link.key in missing]
-        extra = _by_href([link.node for link in way.links])
+        extra = _by_href([link.node for link in way.links]) + _by_script(way.links[0].node)
         for link in spread(own)[:3]:
             bare = [*extra, Candidate(2.5, link.node.tag or "a")]
             wrapping = [found for step in bare for found in _by_child(step, link.node)]
@@ -131,9 +131,16 @@ def _by_child(step: Candidate, node: LexborNode) -> list[Candidate]:
     return [Candidate(step.cost + 0.6, f"{step.selector}:has(> {tag})") for tag in tags[:2]]
 
 
+def _by_script(node: LexborNode) -> list[Candidate]:
+    held = [name for name in ("onclick", "data-href") if name in node.attributes]
+    return [Candidate(2.5, f"{node.tag}[{name}]") for name in held]
+
+
 def _by_href(nodes: Sequence[LexborNode]) -> list[Candidate]:
     """By the first folder or the script that all of the links name."""
-    hrefs = [re.sub(r"^(?:https?:)?//[^/]+", "", node.attributes["href"] or "") for node in nodes]
+    hrefs = [
+        re.sub(r"^(?:https?:)?//[^/]+", "", node.attributes.get("href") or "") for node in nodes
+    ]
     starts = {"".join(_HREF_START.findall(href.lstrip("./"))) for href in hrefs}
     if len(starts) != 1 or not (part := starts.pop()):
         return []

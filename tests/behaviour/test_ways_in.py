@@ -3,7 +3,7 @@
 import gzip
 
 from tests.support.answers import directory_config, faults
-from tests.support.crawling import DETAILS, ITEMS, items
+from tests.support.crawling import DETAILS, ITEMS, LIST, items
 from tests.support.site import Reply
 
 
@@ -55,6 +55,68 @@ def test_sitemap_indexes_and_gzip(crawl, site):
     site["/2.xml"] = site["/2.xml"][:-20]
     got = crawl(DETAILS, site=own)
     assert got.status == 3 and "not valid XML" in got.because
+
+
+def test_a_start_may_lead_straight_to_a_level_and_the_other_records_keep_their_category(
+    crawl, site
+):
+    site["*"] = lambda request: f"<h1>{request.target}</h1>"
+    site["/"] = '<a class="go" href="/food">Food</a>'
+    site["/food"] = '<a class="go" href="/biz/2">2</a>'
+    site["/map.txt"] = f"{site.url}/biz/1\n{site.url}/biz/2\n{site.url}/food"
+    starts = [
+        site.url,
+        {"sitemap": f"{site.url}/map.txt", "match": "/biz/", "level": "details"},
+        {"url": f"{site.url}/biz/3", "level": "details"},
+    ]
+    got = crawl(
+        LIST | {"name": "categories"}, LIST, DETAILS, site={"base_url": None, "start_urls": starts}
+    )
+    assert (got.status, got.names) == (0, ["/biz/2", "/biz/1", "/biz/3"])
+    assert got.column("category") == ["Food", "", ""]
+    assert [request.target for request in site.requests].count("/biz/2") == 1
+
+
+def test_browsing_finds_every_matching_page_and_gets_out_of_endless_ones(crawl, site):
+    def anything(request):
+        kind, _, number = request.target[1:].partition("/")
+        onward = f'<a href="/{kind}/{int(number or 0) + 1}">next</a>'
+        if kind == "list" and int(number) <= 8:
+            return f'<a href="/biz/{number}">x</a>{onward}<a href="?sort=up">sort</a>'
+        if kind == "calendar":
+            return f'<a href="/biz/1">featured</a>{onward}'
+        return f"<h1>{request.target}</h1>" if kind == "biz" else Reply(status=404)
+
+    site["*"] = anything
+    site["/"] = """<a href="/about">a</a><a href="/calendar/1">c</a><a href="/logout">o</a>
+        <a href="/gone">g</a><a href="/a.pdf">p</a><a href="http://elsewhere.example/biz/0">e</a>"""
+    site["/about"] = '<a href="/list/1">all</a>'
+    starts = [{"browse": site.url, "match": "/biz/"}]
+    got = crawl(DETAILS, site={"base_url": None, "start_urls": starts})
+    assert (got.status, sorted(got.names)) == (0, [f"/biz/{n}" for n in range(1, 9)])
+    asked = [request.target for request in site.requests]
+    assert sum("calendar" in target for target in asked) == 5
+    assert not [target for target in asked if "sort" in target or target in ("/logout", "/a.pdf")]
+    site["/list/4"] = Reply(status=403)
+    assert crawl(DETAILS, site={"base_url": None, "start_urls": starts}).status == 3
+
+
+def test_links_that_a_script_opens(crawl, site):
+    site["*"] = lambda request: f"<h1>{request.target}</h1>"
+    site["/"] = """<div class="go" onclick="location.href='/1'"><a href="/tag">tag</a></div>
+        <button class="go" onclick='window.open("/2", "_blank")'>2</button>
+        <a class="go" href="javascript:popUp('3.php?id=3')">3</a>
+        <a class="go" href="#" onclick="window.location = '/4'; return false">4</a>
+        <a class="go" href="/5" onclick="track('other.html')">5</a>
+        <div class="go" onclick="location.href='/firm/' + id"><a href="/6">6</a></div>"""
+    assert crawl(LIST | {"link_selector": ".go"}, DETAILS).names == [
+        "/1",
+        "/2",
+        "/3.php?id=3",
+        "/4",
+        "/5",
+        "/6",
+    ]
 
 
 def test_a_search_form_is_sent_with_its_hidden_fields(crawl, site):

@@ -6,7 +6,7 @@ from collections import Counter
 
 from sqlalchemy import Connection, func, select
 
-from pipeline.assemble.crawled import SITEMAP, Cause
+from pipeline.assemble.crawled import BROWSE, SITEMAP, Cause
 from pipeline.config.models import Config
 from pipeline.scan import following
 from workers.store import bulk, runs
@@ -14,7 +14,8 @@ from workers.store.admission import NewPage
 from workers.store.database import loads
 from workers.store.tables import pages, rows
 
-_SITEMAP_DEPTH = 5  # the protocol allows one index; real sites nest a few
+# The protocol allows one index, and real sites nest a few. A browsed list may have only "next".
+_DEEPEST = {SITEMAP: 5, BROWSE: 2000}
 _SITEMAPS_PER_TRIAL_PAGE = 4  # a trial should not read a thousand sitemaps to try three pages
 _PAGES_BETWEEN_LOOKS = 16  # in a scan that stops when it has found its keywords
 
@@ -23,8 +24,10 @@ class Caps:
     def __init__(self, connection: Connection, run_id: int, config: Config, level: int) -> None:
         self._scan, site = config.scan, config.site
         self._level = config.levels[level] if level >= 0 else None
+        recurse = self._level.recurse if self._level else None
+        self._deepest = recurse.max_depth if recurse else _DEEPEST.get(level)
         self._most, self._most_per_start = site.max_pages, site.max_pages_per_start
-        if level == SITEMAP:
+        if level in (SITEMAP, BROWSE):
             is_trial = runs.get(connection, run_id).is_trial
             self._most = (
                 site.max_pages * _SITEMAPS_PER_TRIAL_PAGE if site.max_pages and is_trial else None
@@ -53,15 +56,14 @@ class Caps:
 
     def decides(self, page: NewPage) -> bool:
         """Marks a page that is beyond a cap. False leaves the page for the next round."""
-        level = self._level
-        deepest = _SITEMAP_DEPTH if level is None else level.recurse and level.recurse.max_depth
+        level, deepest = self._level, self._deepest
         if page.chain is not None:
             longest = level.paging.max_pages if level and level.paging else None
             if longest and page.number > longest:
                 page.skipped = (Cause.CAPPED, f"beyond pagination.max_pages ({longest})")
         elif self._scan and page.number > following.MOST_REPEATS:
             page.skipped = (Cause.ENDLESS, following.ENDLESS)
-        elif isinstance(deepest, int) and page.depth > deepest:
+        elif deepest is not None and page.depth > deepest:
             page.skipped = (Cause.CAPPED, f"beyond max_depth ({deepest})")
         elif self._most or self._most_per_start or self._stops_early:
             return page.key not in self._decided and self._counts(page)

@@ -124,8 +124,10 @@ class _Committer:
         if job.level >= 0 and config.levels[job.level].paging and outcome.state == "done":
             onward += self._later_pages(outcome, found, config)
         carries = {kind: job.carry.onward(kind, job.own_keys, job.target).dump() for kind in Kind}
+        below = job.level + 1 if found.below is None else found.below
         for link in onward:
-            target, key, level = link.target, link.target.key, job.level + (link.kind == Kind.DOWN)
+            target, key = link.target, link.target.key
+            level = below if link.kind == Kind.DOWN else job.level
             self.links.append(
                 (
                     *(job.run_id, job.id, int(link.kind), link.position, level, key, target.url),
@@ -229,7 +231,7 @@ class _Committer:
                 hop = None  # pages that fail at one address stay separate problems
             # Most pages are one record and no more, and their notes would only take up space.
             is_plain = (
-                found is not None
+                0 <= job.level < FILE
                 and not self.known[job.run_id].config.levels[job.level].item_selector
             )
             notes = found.notes if found and not (is_plain and found.notes == _ONE_RECORD) else None

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Connection, case, delete, exists, func, insert, select
 
-from pipeline.assemble.crawled import FILE, LOGIN, SITEMAP, START, Cause
+from pipeline.assemble.crawled import FILE, LOGIN, START, Cause
 from pipeline.config.models import Config
 from pipeline.config.starts import Seed
 from pipeline.extract.page import Kind
@@ -57,8 +57,8 @@ def store_starts(
     for batch in bulk.batches(enumerate(seeds)):
         stored = [
             (
-                *(run_id, START, int(Kind.DOWN), position, SITEMAP if one.is_sitemap else 0),
-                *(one.target.key, one.target.url, dump_request(one.target), 1, one.match or ""),
+                *(run_id, START, int(Kind.DOWN), position, one.level),
+                *(one.target.key, one.target.url, dump_request(one.target), 1, one.note),
                 dumps(one.vars) if one.vars else None,
             )
             for position, one in batch
@@ -158,7 +158,7 @@ def _new_page(link: Any) -> NewPage:
         )
         source = load_request(link.final_url or link.source_url, link.source_request)
         carry = carry.onward(Kind(link.kind), own, source)
-        if link.kind == Kind.SAME and link.level >= 0:
+        if link.kind == Kind.SAME:
             carry = replace(carry, note=link.text)
     start = carry.vars.get(START_NUMBER)
     return NewPage(
