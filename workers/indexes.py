@@ -33,7 +33,7 @@ def read(job: Job, context: Context, reply: Reply) -> Outcome:
         if "html" not in reply.headers.get("content-type", "html").lower():
             raise NotAPage("this is not a web page")
         page = outcomes.page_of(job, context, reply)
-        links, gist = browsing.read(page, start.match or "", context.scope, before)
+        links, gist = browsing.read(page, start, context.scope, before)
     request = config.levels[config.position_of(start.level)].request
     found.links = [
         replace(link, target=requests.build(link.target.url, request, job.carry.vars), number=1)

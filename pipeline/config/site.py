@@ -101,6 +101,8 @@ class Start(Model):
     """For a site with no full sitemap: follows its links from here, to those that `match`."""
     match: Regex | None = None
     """Keeps only the URLs that match, of a sitemap or of those found by browsing."""
+    follow: Regex | None = None
+    """Keeps `browse` to the pages whose URLs match."""
     file: str | None = None
     """A list of URLs: text, or CSV."""
     column: str | None = None
@@ -117,6 +119,8 @@ class Start(Model):
             raise Mistake("a start is exactly one of: url, sitemap, browse, file")
         if self.match and not (self.sitemap or self.browse):
             raise Mistake("match goes with sitemap or browse", "match")
+        if self.follow and not self.browse:
+            raise Mistake("follow goes with browse", "follow")
         if self.browse and not self.match:
             raise Mistake("browse needs a match, which says what pages to look for", "browse")
         if self.each and not self.url:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pipeline import patterns, urls
+from pipeline.config.site import Start
 from pipeline.extract import anchors
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Kind, Link, Page
@@ -19,19 +20,19 @@ _VIEW = re.compile(r"(?i)[?&](?:\w*sort|order|dir=|view=|filter|m(?:in|ax)_|limi
 _MOST_PARAMETERS = 3
 
 
-def read(page: Page, match: str, scope: Scope, before: str) -> tuple[list[Link], str]:
+def read(page: Page, start: Start, scope: Scope, before: str) -> tuple[list[Link], str]:
     """The page's links, and the gist of those that match. `before` is that of its parent.
 
     A link's number is one more than the pages in a row before it that showed nothing new.
     """
-    found = {url: bool(patterns.search(match, url)) for url in _targets(page, scope)}
+    found = {url: bool(patterns.search(start.match or "", url)) for url in _targets(page, scope)}
     wanted = sorted(url for url, is_wanted in found.items() if is_wanted)
     gist = urls.digest(" ".join(wanted))[:4].hex() if wanted else before
     number = 1 if gist != before else page.number + 1
     links = [
         Link(Kind.DOWN if is_wanted else Kind.SAME, position, Target(url), number=number)
         for position, (url, is_wanted) in enumerate(found.items())
-        if is_wanted or (number <= PATIENCE + 1 and _leads_on(url))
+        if is_wanted or (number <= PATIENCE + 1 and _leads_on(url, start.follow))
     ]
     return links, gist
 
@@ -46,5 +47,7 @@ def _targets(page: Page, scope: Scope) -> Iterator[str]:
                 yield url
 
 
-def _leads_on(url: str) -> bool:
+def _leads_on(url: str, follow: str | None) -> bool:
+    if follow and not patterns.search(follow, url):
+        return False
     return not (following.is_file(url) or _VIEW.search(url) or url.count("=") > _MOST_PARAMETERS)

@@ -1,128 +1,151 @@
-"""Whether a route reaches all of the records, and what would reach those that it misses."""
+"""Whether a route reaches all of the records, and the further starts that reach the rest."""
 
 from __future__ import annotations
 
-import math
+import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from pipeline import urls
-from pipeline.infer import links, pagers, subjects, targeting
-from pipeline.infer.entries import Cards
-from pipeline.infer.families import Family
+from pipeline.infer import links, pagers, targeting
+from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
 from pipeline.infer.levels import Level
-from pipeline.infer.links import Way
+from pipeline.infer.links import Link, Way
+from pipeline.infer.membership import Membership
 from pipeline.infer.plan import Setting
-from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
+from pipeline.infer.sample import Sample, Source, key_of, repeated, spread
 from pipeline.infer.sitemap import Sitemap
 
-_PROBES = 4
-_ALIKE = 0.4  # the share of its outline that a record's page has in common with some other
-_MOST_STARTS = 4
+_KEPT = 8  # requests, for the records
 _SHORT_CHAIN = 8  # pages, which are few enough to read them all
-# Links bring regions and categories, so a guess must fall well short before they are given up.
-_SURELY_SHORT, _LIKELY_SHORT = 0.99, 0.85
+_STRAYS = 2  # pages that are read in case they are listings which the route misses
 
 
 class Coverage:
-    """For levels that end in a listing and the records' own pages."""
+    """The last level's pages are what is looked for, be they records or lists of them."""
 
-    def __init__(self, levels: Sequence[Level], source: Source) -> None:
-        self._levels, self._source = levels, source
-        self._listing, self._records = levels[-2:]
+    def __init__(self, levels: Sequence[Level], source: Source, others: Sequence[set[str]]) -> None:
+        """`others` are the pages that other routes to the same records were seen to reach."""
+        self._levels, self._source, self._last = levels, source, levels[-1]
+        self._members = Membership(self._last, source, self._listed().union(*others), self._lists())
+        self._mapped: dict[str, str] = {}
+        self.is_spelt_twice = False  # whether the crawl will meet a page under two URLs
 
-    def by_sitemap(self, sitemap: Sitemap) -> Setting | None:
-        """The `start_urls` that replace the listings, if a sitemap has more records than they."""
-        if self._family is None:
-            return None
-        known, listing = sitemap.pages(self._family), self._listing
-        if len(self._levels) == 2 and 0 < len(known) <= _SHORT_CHAIN * len(
-            listing.listed(listing.pages[0])
-        ):
-            listing.read_on(self._source, min(_SHORT_CHAIN, self._source.left - 2 * _PROBES))
-        listed = self._listed()
-        unlisted = [url for key, url in known.items() if key not in listed]
-        reach = self._reach(len(known))
-        if not unlisted or reach >= len(known) * (_SURELY_SHORT if self._is_read else self._margin):
-            return None
-        is_stale = len(listed - known.keys()) > 0.1 * len(listed) and len(known) < 2 * reach
-        if is_stale or self._cards_say_more() or not self._are_records(unlisted):
-            return None
-        note = f"the listings {'link' if self._is_read else 'seem to link about'} {round(reach):,}"
-        return from_sitemap(sitemap, self._family, f", and {note}")
+    def further_starts(self, sitemap: Sitemap, family: Family | None) -> list[Setting]:
+        """`family` is that of the last level's pages, if the route has no links to them."""
+        if family:
+            self._members.widen(family, sitemap)
+        elif len(self._levels) < 2 or not self._is_all_wanted():
+            return []
+        found = [self._by_sitemap(sitemap, is_needed=family is not None), self._by_browsing()]
+        if not self._mapped and not self._last.is_list:
+            self._by_neighbours()
+        spellings = {urls.identity(url) for url in self._mapped.values()}
+        spellings |= {urls.identity(link.url) for link in self._links(is_browsed=bool(found[1]))}
+        self.is_spelt_twice = len(spellings) > len(set(map(page_name, spellings))) + 1
+        return [setting for setting in found if setting]
 
-    def by_other_lists(self) -> Setting | None:
-        """The `start_urls` that add the other pages which were seen to list further records."""
-        listing, family = self._listing, self._family
-        if family is None or len(self._levels) > 2 or not self._is_read:
+    def _by_sitemap(self, sitemap: Sitemap, *, is_needed: bool) -> Setting | None:
+        if self._members.family is None:
             return None
-        assert listing.way is not None
-        starts = listing.pages[:1]
-        others = [p for p in self._source.seen if not family.holds(p.key) and not p.is_rendered]
-        while others and len(starts) < _MOST_STARTS:
-            listed = self._listed()
-            page = max(others, key=lambda p: len({k.key for k in self._kin_on(p)} - listed))
-            others.remove(page)
-            fresh = [link.url for link in self._kin_on(page) if link.key not in listed]
-            if not fresh or not self._are_records(fresh, 2):
-                break
-            starts.append(page)
-            listing.add([page])
-            listing.take(listing.way.joined(Way(self._kin_on(page), listing.way.zone)))
-        note = "Each lists records that the others lack"
-        for way in links.ways(starts[:1]) if starts[1:] else []:
-            kind = way.largest_kind()
-            if any(page.key in kind.keys for page in starts[1:]) and Family.of(
-                kind.keys
-            ).is_telling(starts[0].root):
-                found = targeting.for_links(kind, starts[:1])
-                listing.settings["recurse"] = Setting({"selector": found.value}, note, found.doubt)
-                starts = [page for page in starts if page is starts[0] or page.key not in kind.keys]
-                break
-        return Setting([urls.display(page.url) for page in starts], note) if starts[1:] else None
+        sitemap.pages(self._members.family)
+        self._members.leave_out(sitemap.known())
+        known = sitemap.known(self._members.family)
+        self._read_short_list(len(known))
+        listed = set(map(page_name, self._listed()))
+        unlisted = [url for key, url in known.items() if page_name(key) not in listed]
+        if not (self._members.confirm(unlisted) or is_needed):
+            return None
+        self._mapped = sitemap.known(self._members.family)
+        found = from_sitemap(sitemap, self._members.family)
+        linked = f", and the listings link {len(listed):,}" * self._is_read()
+        remark = f"{linked}; it brings any that they miss" * (not is_needed)
+        return Setting(found.value, found.note + remark)
 
-    def by_neighbours(self) -> None:
+    def _by_browsing(self) -> Setting | None:
+        if self._members.family is None or self._last.is_list:
+            return None
+        reached = {page_name(key) for key in (*self._listed(), *self._mapped)}
+        if not self._mapped:
+            self._read_strays()
+        fresh = {
+            page: [k.url for k in self._kin_on(page) if page_name(k.key) not in reached]
+            for page in self._source.seen
+            if not page.is_rendered and not self._members.family.holds(page.key)
+        }
+        if any(fresh.values()) and self._read_short_list(0):
+            return self._by_browsing()
+        if not (self._mapped or self._is_read()):
+            # The route's own listings were not all read, and one list of everything misses nothing.
+            own = self._lists() if self._levels[2:] else {page.key for page in fresh}
+            fresh = {page: found for page, found in fresh.items() if page.key not in own}
+        if not self._members.confirm([url for found in fresh.values() for url in found], 2):
+            return None
+        hubs = [page for page in self._source.seen if self._kin_on(page)]
+        keys = {p.key for p in hubs if not self._members.family.holds(p.key)} | self._lists()
+        start = self._source.seen[0]
+        note = (
+            f"Other pages link such records too, as {next(p for p in fresh if fresh[p]).url} does"
+        )
+        entry = {"browse": urls.display(start.url), "match": self._members.family.pattern}
+        note += ". This start looks through them for any that are missed"
+        return Setting(entry | {"follow": _folders(keys, start.root)}, note)
+
+    def _by_neighbours(self) -> None:
         """Lets records lead to each other, unless the listings are known to have them all."""
-        pages = self._records.pages
+        pages, family = self._last.pages, self._members.family
         found = [link for page in pages for link in self._kin_on(page)]
-        fresh = [link.url for link in found if link.key not in self._listed()]
-        is_one_list = len(self._levels) == 2 and "recurse" not in self._listing.settings
-        if not fresh or (is_one_list and not self._is_read):
+        listed = self._listed()
+        fresh = [link.url for link in found if link.key not in listed]
+        is_one_list = len(self._levels) == 2 and "recurse" not in self._levels[0].settings
+        if not fresh or not family or (is_one_list and not self._is_read()):
             return
         selector = targeting.for_links(Way(found, Zone.CONTENT), pages)
         followed = [k.key for page in pages for k in targeting.links_found(page, selector.value)]
-        if (
-            self._family
-            and all(map(self._family.holds, followed))
-            and (not self._source.left or self._are_records(fresh, 1))
-        ):
+        if all(map(family.holds, followed)) and self._members.confirm(fresh, 1):
             note = "Reaches records that only other records link to"
             doubt = "such a record is given the category of the one that links to it"
-            self._records.settings["recurse"] = Setting(
+            self._last.settings["recurse"] = Setting(
                 {"selector": selector.value}, note, doubt * (not is_one_list)
             )
 
-    @cached_property
-    def _family(self) -> Family | None:
-        """None if URLs do not tell records from lists, or if the user chose a part of the site."""
-        family, start = Family.of(self._listed()), self._source.seen[0]
-        lists = {page.key for level in self._levels[:-1] for page in level.pages}
-        if not family.is_telling(start.root) or any(map(family.holds, lists)):
-            return None
+    def _read_short_list(self, total: int) -> bool:
+        """Reads a sole list to its end if that is near. True if it was not read before."""
+        listing, before = self._levels[0], len(self._levels[0].pages)
+        if len(self._levels) == 2:
+            first = listing.pages[0]
+            length = max(total / max(1, len(listing.listed(first))), pagers.length(first.document))
+            if length <= _SHORT_CHAIN:
+                listing.read_on(self._source, min(_SHORT_CHAIN, self._source.left - _KEPT))
+        return len(listing.pages) > before
+
+    def _read_strays(self) -> None:
+        """A record links to its category, which may be one that the route does not reach."""
+        assert self._members.family is not None
+        every = [links.links_on(page) for page in self._last.pages]
+        known = (
+            self._lists() | self._source.asked | repeated([[k.key for k in own] for own in every])
+        )
+        strays = [
+            link.url
+            for own in every
+            for link in own
+            if link.key not in known and not self._members.family.holds(link.key)
+        ]
+        for url in spread(strays)[:_STRAYS] if len(self._levels) <= 3 else []:
+            if self._source.left > _KEPT:
+                self._source.get(url)
+
+    def _is_all_wanted(self) -> bool:
+        """A start on one category stays within it."""
+        start, family = self._source.seen[0], self._members.family
         depth = start.key.count("/")
-        is_top = depth <= start.root.count("/") + 1 and "?" not in start.key
-        is_above = list(family.folders[:depth]) == links.folder(start.key).split("/")[1:]
-        return family if is_top or (is_above and "?" not in start.key) else None
+        is_top = depth <= start.root.count("/") + 1
+        is_above = family and list(family.folders[:depth]) == links.folder(start.key).split("/")[1:]
+        return "?" not in start.key and bool(is_top or is_above)
 
-    @property
-    def _margin(self) -> float:
-        return _SURELY_SHORT if len(self._levels) == 2 else _LIKELY_SHORT
-
-    @property
     def _is_read(self) -> bool:
         """Whether the samples are all of the pages that a crawl would find lists on."""
-        read = self._source.asked
         for level in self._levels[:-1]:
             paging = level.settings.get("pagination")
             if "recurse" in level.settings or (paging and level.is_rendered):
@@ -131,54 +154,46 @@ class Coverage:
                 return False
             later = (pagers.next_link(page.document) for page in level.pages if paging)
             onward = [key_of(link.url) for link in later if link]
-            onward += [link.key for link in level.links()] if level is not self._listing else []
-            if not read.issuperset(onward):
+            onward += [link.key for link in level.links()] if level is not self._levels[-2] else []
+            if not self._source.asked.issuperset(onward):
                 return False
         return True
 
-    def _cards_say_more(self) -> bool:
-        """Whether contacts or prices stand only on the listings."""
-        return Cards(self._listing.entries()).has_facts and not subjects.are_records(
-            self._records.pages, []
-        )
+    def _links(self, *, is_browsed: bool = False) -> list[Link]:
+        found = self._levels[-2].links() if self._levels[1:] else []
+        return found + [k for page in self._source.seen if is_browsed for k in self._kin_on(page)]
 
     def _listed(self) -> set[str]:
-        return {link.key for link in self._listing.links()}
+        return {link.key for link in self._links()}
 
-    def _kin_on(self, page: Sample) -> list[links.Link]:
-        return [k for k in links.links_on(page) if self._family and self._family.holds(k.key)]
+    def _lists(self) -> set[str]:
+        """The pages of the levels above the last, as far as they are known."""
+        read = {page.key for level in self._levels[:-1] for page in level.pages}
+        return read | {link.key for level in self._levels[:-2] for link in level.links()}
 
-    def _reach(self, total: int) -> float:
-        """How many of `total` records the listings link, as far as the samples tell."""
-        if self._is_read:
-            return len(self._listed())
-        *upper, each = (level.breadth() for level in self._levels[:-1])
-        lists = math.prod(upper)
-        shown = sum(len(self._listing.listed(page)) for page in self._listing.pages)
-        if upper and shown > 1.1 * len(self._listed()):  # they overlap, as tags do
-            return float(total * (1 - (1 - min(1, each / max(total, 1))) ** lists))
-        return lists * each
-
-    def _is_record(self, page: Sample) -> bool:
-        known = self._records.pages
-        # A category's page may lie among its records, and look much like them.
-        if len(self._kin_on(page)) > 2 * max(len(self._kin_on(own)) for own in known) + 5:
-            return False
-        return any(
-            overlap(page.outline, own.outline) > _ALIKE
-            or (own.title_path is not None and own.title_path == page.title_path)
-            for own in known
-        )
-
-    def _are_records(self, found: Sequence[str], count: int = _PROBES) -> bool:
-        """Reads a few. Those that are records also serve as samples."""
-        records, tried = self._records, spread(list(dict.fromkeys(found)))[:count]
-        pages = [self._source.get(url, rendered=records.is_rendered) for url in tried]
-        alike = [page for page in pages if page and self._is_record(page)]
-        records.add(alike)
-        return len(alike) >= 0.75 * len(tried)
+    def _kin_on(self, page: Sample) -> list[Link]:
+        family = self._members.family
+        return [link for link in links.links_on(page) if family and family.holds(link.key)]
 
 
-def from_sitemap(sitemap: Sitemap, family: Family, remark: str = "") -> Setting:
-    note = f"The sitemap lists {len(sitemap.pages(family)):,} such pages{remark}"
-    return Setting([{"sitemap": sitemap.url, "match": family.pattern}], note)
+def from_sitemap(sitemap: Sitemap, family: Family) -> Setting:
+    note = f"The sitemap lists {len(sitemap.known(family)):,} such pages"
+    return Setting({"sitemap": sitemap.url, "match": family.pattern}, note)
+
+
+PAGE_NAME = r"^(?:\w+://)?(?:www\.)?(.*?)(?:/index\.\w+|\.html?|/)?$"  # for a config, too
+
+
+def page_name(url: str) -> str:
+    """Equal for the spellings that a server may treat as one page, though a crawl cannot."""
+    return re.sub(PAGE_NAME, r"\1", url)
+
+
+def _folders(keys: set[str], root: str) -> str:
+    """A regex for the pages that lie where these do."""
+    paths = [key.removeprefix(root).partition("?")[0].split("/")[1:] for key in keys]
+    names = {literal(path[0]) for path in paths if path[1:]}
+    options = sorted(names) if len(names) <= 8 else ["[^/]+"]
+    start = "//[^/]+" + "".join(f"/{literal(part)}" for part in root.split("/")[1:])
+    inside = f"(?:{'|'.join(options)})/|" * bool(options)
+    return f"{start}/(?:{inside}[^/]*(?:/page/\\d+)?/?(?:index\\.\\w+)?(?:\\?|$))"

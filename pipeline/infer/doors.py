@@ -1,51 +1,52 @@
-"""Single links that lead to a directory: a home page shows a few entries, and links to all."""
+"""A site's main pages: a home page shows a few entries, and has single links to the rest."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pipeline.infer import links, pagers, vocabulary
-from pipeline.infer.entries import cards_on
+from pipeline.infer.entries import Cards, cards_on
 from pipeline.infer.furniture import Zone
+from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Way
 from pipeline.infer.sample import Sample, key_of
 
-_TRIED = 2
-_FEW = 3  # links side by side, which are buttons and no list
 _SHORT_CAPTION = 30
 
 
-def doors(start: Sample, shown: Way | None) -> list[str]:
-    """Links that are called a directory, or that lead to the folder of the links in `shown`."""
-    keys = shown.keys if shown else set()
-    folders = {key.rpartition("/")[0] for key in keys}
-    taken = keys if len(keys) > _FEW else set()
-    scored: dict[str, tuple[float, str]] = {}
-    for link in links.links_on(start):
-        last = _last_part(link.key)
-        is_called_so = len(link.text) < _SHORT_CAPTION and vocabulary.DIRECTORY.search(link.text)
-        score = 1.5 * (link.key in folders) + bool(vocabulary.DIRECTORY.fullmatch(last))
-        score += 0.7 * bool(is_called_so)
-        # A menu may link to the directory only with a filter set.
-        url = link.url.partition("?")[0] if vocabulary.DIRECTORY.fullmatch(last) else link.url
-        if score and (key := key_of(url)) not in taken and key != start.key:
-            scored[key] = max(scored.get(key, (0, "")), (score - 0.01 * key.count("/"), url))
-    return [url for _, url in sorted(scored.values(), reverse=True)[:_TRIED]]
-
-
-def sections(start: Sample) -> list[str]:
-    """The site's main pages, whatever they are called: those that may hold a list come first."""
+def sections(start: Sample, shown: Way | None) -> list[tuple[str, float]]:
+    """Their URLs, each with how likely it is to be the directory. `shown` is the start's list."""
     found = links.links_on(start)
+    folders = {link.key.rpartition("/")[0] for link in found}
+    own_folders = {key.rpartition("/")[0] for key in shown.keys} if shown else set()
     scored: dict[str, tuple[float, str]] = {}
     for link in found:
-        last = _last_part(link.key)
+        last = links.last_part(link.key)
         if vocabulary.NO_RECORDS.fullmatch(last) or vocabulary.NO_RECORDS.fullmatch(link.text):
             continue
-        score = 2.0 * any(other.key.startswith(f"{link.key}/") for other in found)
-        score += 2 * bool(vocabulary.DIRECTORY.search(f"{last} {link.text[:_SHORT_CAPTION]}"))
-        score += (start.zones.of(link.node) == Zone.MENU) + 0.5 * last.endswith("s")
-        score -= link.key.count("/") + 0.3 * last.count("-") + ("?" in link.key)
-        if link.key not in scored or score > scored[link.key][0]:
-            scored[link.key] = score, link.url
-    return [url for _, url in sorted(scored.values(), key=lambda pair: -pair[0])]
+        is_called_so = len(link.text) < _SHORT_CAPTION and vocabulary.DIRECTORY.search(link.text)
+        # A menu may link to the directory only with a filter set.
+        url = link.url.partition("?")[0] if vocabulary.DIRECTORY.fullmatch(last) else link.url
+        key = key_of(url)
+        score = 1.5 * (key in folders) + (key in own_folders) + bool(is_called_so)
+        score += 1.5 * bool(vocabulary.DIRECTORY.fullmatch(last)) + 0.5 * last.endswith("s")
+        score += 0.5 * bool(vocabulary.DIRECTORY.search(last)) + (
+            start.zones.of(link.node) == Zone.MENU
+        )
+        score -= key.count("/") - start.root.count("/") - 1 + 0.3 * last.count("-") + ("?" in key)
+        score -= 1.5 * bool(shown and len(shown.keys) > 3 and key in shown.keys)
+        score -= 0 if start.is_home else 0.5 if is_near(start, key) else 3
+        if key != start.key:
+            scored[key] = max(scored.get(key, (score, url)), (score, url))
+    ranked = sorted(scored.values(), key=lambda pair: -pair[0])
+    return [
+        (url, min(1.05, 0.15 * 1.8**score) * 0.93**at) for at, (score, url) in enumerate(ranked)
+    ]
+
+
+def is_near(start: Sample, key: str) -> bool:
+    """Whether the page lies in the folder that the start page stands for."""
+    return key.startswith(f"{links.folder(start.key)}/")
 
 
 def promise(page: Sample, start: Sample) -> float:
@@ -53,9 +54,33 @@ def promise(page: Sample, start: Sample) -> float:
     common = {link.key for link in links.links_on(start) if start.zones.of(link.node)}
     ways = [way for way in links.ways([page]) if way.zone == Zone.CONTENT]
     counts = [len(way.keys - common) for way in ways[:3]]
-    counts += [len(cards.entries) for cards in cards_on([page])[:1] if cards.has_facts]
+    counts += [len(cards.entries) for cards in cards_on([page])[:1]]
     return max(counts, default=0) * pagers.length(page.document)
 
 
-def _last_part(key: str) -> str:
-    return links.folder(key).partition("/")[2].rpartition("/")[2]
+def siblings(
+    start: Sample, section: Kind, seen: Sequence[Sample]
+) -> tuple[Way, list[Sample]] | None:
+    """If the section is one of several with the same list: the links to them, and those seen."""
+    own = section.pages[0]
+    holders = [way for way in links.ways([start]) if own.key in way.keys]
+    if not holders or not (section.cards or section.main_way):
+        return None
+    way = max(holders, key=lambda way: len(way.keys))
+    read = [page for page in seen if page.key in way.keys and not page.is_rendered]
+    alike = [page for page in read if page is own or _lists_the_same(section, page)]
+    unlike = {page.key for page in read if page not in alike}
+    kept = [
+        link
+        for link in way.links
+        if link.key not in unlike and not vocabulary.NO_RECORDS.fullmatch(links.last_part(link.key))
+    ]
+    return (Way(kept, way.zone), alike[-3:]) if len(alike) > 1 and kept else None
+
+
+def _lists_the_same(section: Kind, page: Sample) -> bool:
+    main = section.main_way
+    if main and main.share_of(section.pages) > 0.3:
+        return any(way.path == main.path and way.keys - main.keys for way in links.ways([page]))
+    models = [cards.entries[0] for cards in section.cards[:2]]
+    return any(Cards.like(model.page, model.root, [page]).entries for model in models)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pipeline import urls
 from pipeline.extract import text
 from pipeline.infer import chains, pagers, search, trees
 from pipeline.infer.columns import columns
 from pipeline.infer.country import other_country
-from pipeline.infer.coverage import Coverage, from_sitemap
+from pipeline.infer.coverage import PAGE_NAME, Coverage, from_sitemap
 from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
+from pipeline.infer.families import Family
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.plan import LevelPlan, Plan, Setting
-from pipeline.infer.routes import SURE, Route
+from pipeline.infer.routes import Route
 from pipeline.infer.sample import Sample, Source, spread
-from pipeline.infer.scout import Scout
+from pipeline.infer.survey import Survey
 
 # Enough record pages to meet a field that one record in four has, nine times in ten.
 _RECORD_PAGES, _FEWEST_RECORD_PAGES = 9, 4
@@ -29,28 +31,35 @@ _JUDGED = 30  # entries, to tell what holds of all
 
 def draft(start: Sample, source: Source, examples: Sequence[Example] = ()) -> Plan | None:
     """None if the page leads to no directory."""
-    scout = Scout(start, source, examples)
-    route = scout.best_route()
-    return _Drafter(route, scout, source, examples).plan() if route else None
+    survey = Survey(start, source, examples)
+    routes = survey.run()
+    return _Drafter(routes, survey, source, examples).plan() if routes else None
 
 
 class _Drafter:
     def __init__(
-        self, route: Route, scout: Scout, source: Source, examples: Sequence[Example]
+        self, routes: Sequence[Route], survey: Survey, source: Source, examples: Sequence[Example]
     ) -> None:
-        self._route, self._source, self._examples = route, source, examples
-        self._explorer, self._sitemap, self._named = scout.explorer, scout.sitemap, scout.named
+        (route, *self._others), self._source, self._examples = routes, source, examples
+        self._route, self._survey, self._sitemap = route, survey, survey.sitemap
         self._levels = [Level(step) for step in route.steps]
-        self._starts: Setting | None = None  # where one page is not the start
 
     def plan(self) -> Plan | None:
-        levels = self._levels
-        if family := self._route.family:
-            self._starts = from_sitemap(self._sitemap, family)
-            unread = spread(list(self._sitemap.pages(family).values()))[:_RECORD_PAGES]
-            levels[0].add(list(filter(None, map(self._source.get, unread))))
+        levels, family = self._levels, self._route.top.family
+        self._settle_lists()
+        coverage = Coverage(levels, self._source, [r.kind.keys for r in self._others if r.kind.way])
+        self._sample_records(_FEWEST_RECORD_PAGES)
+        if family and levels[1:]:
+            starts = [from_sitemap(self._sitemap, family)]
         else:
-            self._settle_lists()
+            starts = coverage.further_starts(self._sitemap, family)
+        self._sample_records(_RECORD_PAGES)
+        if levels[1:] and not levels[-1].is_list:
+            levels[-2].keep_unlinked()
+        if not family:
+            level = {"level": _names(levels)[-1]}
+            starts = [replace(start, value=start.value | level) for start in starts]
+            starts.insert(0, Setting(urls.display(levels[0].pages[0].url)))
         entries = [level.entries() for level in levels]
         found, unseen = columns(
             entries, self._examples, has_unlinked=any(level.cards for level in levels[:-1])
@@ -65,16 +74,27 @@ class _Drafter:
         phones = [entry.read(phone) for entry in entries[-1][:_JUDGED]] if phone else []
         may_repeat = levels[-1].is_list and (len(levels) > 1 or "recurse" in levels[-1].settings)
         dedup = _dedup(found[-1], entries[-1]) if may_repeat else None
-        site = _site(levels[0].pages[0], self._starts, phones)
+        if coverage.is_spelt_twice and not levels[-1].is_list:
+            if all(field.value["name"] not in ("address", "page") for field in found[-1]):
+                page = {"name": "page", "template": "${source_url}", "regex": PAGE_NAME}
+                found[-1].append(Setting(page, "The site spells the URL of a page in two ways"))
+                dedup = Setting({"keys": ["page"]})
+        site = _site(levels[0].pages[0], starts, phones)
         return Plan(site, plans, list(self._doubts(unseen)), dedup)
 
     def _settle_lists(self) -> None:
         levels = self._levels
+        if listing_of(levels) < 0:
+            return
         for index in range(listing_of(levels) + 1):
             self._settle(index)
         self._settle_tree()
-        if self._named and self._route.examples and not levels[-1].is_list:
-            levels[-1].add([self._named])
+        if (
+            (named := self._survey.clues.named)
+            and self._route.signs["example"]
+            and not levels[-1].is_list
+        ):
+            levels[-1].add([named])
         search.look_for(self._examples, levels, self._source, _FEWEST_RECORD_PAGES + 3)
         at = listing_of(levels)
         is_unread = bool(self._heads(at) - {page.key for page in levels[at].pages})
@@ -82,22 +102,13 @@ class _Drafter:
         if is_unread and is_short and "pagination" not in levels[at].settings:
             if guess := chains.precaution(levels[at].pages):
                 levels[at].settings["pagination"] = guess
-        if levels[-1].is_list:
-            return
-        coverage = Coverage(levels, self._source)
-        listed = coverage.by_sitemap(self._sitemap)
-        self._starts = listed or coverage.by_other_lists()
-        self._sample_records()
-        if listed:
-            del levels[:-1]
-        else:
-            coverage.by_neighbours()
-            levels[at].keep_unlinked()
+        if at > 0 and levels[at].cards:
+            levels[at - 1].pass_over([p for p in levels[at].pages if not levels[at].listed(p)])
 
     def _doubts(self, unseen: Sequence[Example]) -> Iterator[str]:
         for example in unseen:
             yield f"no sample page shows {example.text!r}, so it did not pin {example.field}"
-        if self._route.quality < SURE:
+        if not self._route.has_facts:
             yield "the last level has no contacts or prices, so these may not be the records"
         row = pagers.numbered(self._levels[0].pages[0].document)
         paging = self._levels[0].settings.get("pagination")
@@ -121,9 +132,14 @@ class _Drafter:
         """Only a full listing has a pager, and only all of them show that no record is missed."""
         level = self._levels[index]
         are_few = len(self._heads(index)) <= _FEW_LISTINGS
-        for count in range(_LIST_PAGES + 1, _FEW_LISTINGS + 1):
+        # Pages that a menu links, with nothing in common in their URLs, may be about anything.
+        is_menu = level.cards and not Family.of(self._heads(index)).is_telling(level.pages[0].root)
+        is_menu = is_menu and len(self._heads(index)) < len(level.pages) + self._source.left
+        for count in range(
+            _LIST_PAGES + 1, (len(self._heads(index)) if is_menu else _FEW_LISTINGS) + 1
+        ):
             is_paged = any(pagers.next_link(page.document) for page in level.pages)
-            if self._can_spare(8) and (are_few or not is_paged):
+            if self._can_spare(-2 if level.cards else 8) and (are_few or is_menu or not is_paged):
                 self._sample(index, count, fullest=True)
 
     def _settle_tree(self) -> None:
@@ -131,7 +147,7 @@ class _Drafter:
         at = listing_of(self._levels)
         listing = self._levels[at]
         if "recurse" not in listing.settings and self._can_spare(3):
-            is_tree = trees.branch(listing, self._explorer, is_start=not at)
+            is_tree = trees.branch(listing, self._survey, is_start=not at)
             if is_tree and "pagination" not in listing.settings:
                 listing.paginate({page.key for page in listing.pages}, self._source)
 
@@ -146,13 +162,29 @@ class _Drafter:
         if fullest:  # a link often says how many entries lie behind it
             fresh = sorted(filter(_stated_count, fresh), key=_stated_count)[-1:] or fresh
         if (more := count - len(level.pages)) > 0:
-            level.add(self._explorer.follow(fresh, more, rendered=level.is_rendered))
+            level.add(self._survey.follow(fresh, more, rendered=level.is_rendered))
 
-    def _sample_records(self) -> None:
-        listing, records = self._levels[-2:]
-        named = [k for k in listing.links() if any(e.is_in(k.text) for e in self._examples)]
-        records.add(self._explorer.follow(named, 1, rendered=records.is_rendered))
-        self._sample(len(self._levels) - 1, _RECORD_PAGES)
+    def _sample_records(self, count: int) -> None:
+        records = self._levels[-1]
+        if records.is_list:
+            return
+        for page in (page for route in self._others for page in route.kind.pages):
+            is_wanted = len(records.pages) < count or self._survey.clues.are_on(page)
+            if is_wanted and page.is_rendered == records.is_rendered:
+                records.add([page])
+        if self._levels[1:]:
+            named = [
+                k for k in self._levels[-2].links() if any(e.is_in(k.text) for e in self._examples)
+            ]
+            records.add(self._survey.follow(named, 1, rendered=records.is_rendered))
+            self._sample(len(self._levels) - 1, count)
+        else:
+            unread = spread(list(self._sitemap.known(self._route.top.family).values()))[:count]
+            for url in unread:
+                if len(records.pages) < count and (
+                    page := self._source.get(url, rendered=records.is_rendered)
+                ):
+                    records.add([page])
 
 
 def _stated_count(link: Link) -> int:
@@ -178,9 +210,10 @@ def _names(levels: Sequence[Level]) -> list[str]:
     return [*upper, "listings", "details"][: len(levels)]
 
 
-def _site(start: Sample, starts: Setting | None, phones: Sequence[str]) -> dict[str, Setting]:
+def _site(start: Sample, starts: Sequence[Setting], phones: Sequence[str]) -> dict[str, Setting]:
     site = {"name": Setting(urls.host(start.url).removeprefix("www."))}
-    site |= {"start_urls": starts} if starts else {"base_url": Setting(urls.display(start.url))}
+    is_plain = len(starts) == 1 and isinstance(starts[0].value, str)
+    site |= {"base_url": starts[0]} if is_plain else {"start_urls": Setting(list(starts))}
     if country := other_country(start, [phone for phone in phones if phone]):
         site["country"] = Setting(country, "For phones, dates and numbers; a guess from the pages")
     return site

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +16,7 @@ from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element
 from pipeline.infer import facts, links, vocabulary
 from pipeline.infer.furniture import Zone
-from pipeline.infer.lists import find_lists
+from pipeline.infer.lists import find_lists, is_twin
 from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, repeated, spread
 from pipeline.values import as_text
 
@@ -69,7 +69,7 @@ class Entry:
         return as_text(self.page.reader.read(Field.model_validate(spec), self.scope))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cards:
     """Entries that play the same part, on one or more sibling pages."""
 
@@ -82,11 +82,73 @@ class Cards:
     @classmethod
     def like(cls, page: Sample, node: LexborNode, pages: Sequence[Sample]) -> Cards:
         """All that play the part on `pages` that `node` plays on its own."""
-        return cls(_entries_at({page.path(node)}, {node.tag or ""}, pages).popitem()[1])
+        tag, path, kind = node.tag or "", page.path(node), page.naming.kind(node)
+        found = _entries_at({path}, {tag}, pages)[path]
+        if kind:  # hand-written pages, and featured entries, put the same card in other places
+            known = {entry.root.mem_id for entry in found}
+            found += [
+                Entry.item(own, other)
+                for own in pages
+                for other in own.document.tree.css(f"{tag}.{kind}")
+                if other.mem_id not in known
+                and own.zones.of(other) == Zone.CONTENT
+                and _is_entry(other)
+                and is_twin(node, other)
+                and len(other.css(f"{tag}.{kind}")) <= len(node.css(f"{tag}.{kind}"))
+            ]
+        return cls(found)
 
     @cached_property
     def parts(self) -> list[tuple[Sample, LexborNode]]:
         return [(e.page, node) for e in self.entries for node in (e.root, *e.tail)]
+
+    def share_of(self, pages: Sequence[Sample]) -> float:
+        return links.share(pages, self.parts)
+
+    def hold(self, way: links.Way) -> bool:
+        """Whether most of them have one of the way's links."""
+        return len({card for card, *_ in self._held(way)}) > 0.7 * len(self.entries)
+
+    def sharing(self, way: links.Way) -> float:
+        """The share of the way's links that lead where another card's does, as to a town."""
+        held = self._held(way)
+        return 1 - len({own[1:] for own in held}) / max(1, len(held))
+
+    def _held(self, way: links.Way) -> set[tuple[int, Sample, str]]:
+        roots = {entry.root.mem_id for entry in self.entries}
+        return {
+            (node.mem_id, link.page, link.key)
+            for link in way.links
+            for node in (link.node, *ancestors(link.node))
+            if node.mem_id in roots
+        }
+
+    def titles_on(self, pages: Sequence[Sample]) -> list[set[str]]:
+        return [{text.text(e.root)[:200] for e in self.entries if e.page is page} for page in pages]
+
+    @cached_property
+    def linking_on(self) -> float:
+        """The share of them that link to a page which no other of them does."""
+        own = [{link.key for link in self._links[entry]} for entry in self.entries]
+        counts = Counter(
+            (e.page, key) for e, keys in zip(self.entries, own, strict=True) for key in keys
+        )
+        found = [
+            any(counts[e.page, key] == 1 for key in keys)
+            for e, keys in zip(self.entries, own, strict=True)
+        ]
+        return sum(found) / len(found)
+
+    @cached_property
+    def linking_out(self) -> float:
+        judged = spread(self.entries)[:_JUDGED]
+        return sum(node is not None for node in recognised(judged, "website")) / len(judged)
+
+    @cached_property
+    def holding_several(self) -> float:
+        """A row of a grid, or a section of a list, holds several entries."""
+        judged = spread(self.entries)[:_JUDGED]
+        return sum(_holds_several(entry.root) for entry in judged) / len(judged)
 
     @cached_property
     def has_facts(self) -> bool:
@@ -117,14 +179,6 @@ class Cards:
         return sum(found) > len(self.entries) / 2
 
     @cached_property
-    def are_neighbours(self) -> bool:
-        """Whether most lead to pages like the one that they stand on."""
-        found = (
-            any(k.form == e.page.form(e.page.key) for k in self._links[e]) for e in self.entries
-        )
-        return sum(found) > len(self.entries) / 2
-
-    @cached_property
     def _links(self) -> dict[Entry, list[links.Link]]:
         within: dict[int, list[links.Link]] = defaultdict(list)
         for page in {entry.page for entry in self.entries}:
@@ -151,11 +205,9 @@ class Cards:
     def weight(self) -> float:
         lengths = (sum(len(n.text(strip=True)) for n in (e.root, *e.tail)) for e in self.entries)
         size = sum(min(length, 300) for length in lengths)
-        judged = spread(self.entries)[:_JUDGED]
-        # A row of a grid, or a section of a list, holds several entries.
-        single = sum(not _holds_several(entry.root) for entry in judged) / len(judged)
-        size //= 1 + bool(judged[0].tail)
-        return size * (0.1 + single) * (3 if self.has_facts else 1)
+        size //= 1 + bool(self.entries[0].tail)
+        bonus = (3 if self.has_facts else 1) * (1 if self.is_structured else 0.3)
+        return size * (1.1 - self.holding_several) * bonus
 
 
 def pages_as_entries(pages: Sequence[Sample]) -> list[Entry]:
@@ -179,7 +231,7 @@ def cards_on(pages: Sequence[Sample]) -> list[Cards]:
     kinds = _entries_at(paths, tags, pages)
     found = [Cards(entries) for entries in kinds.values() if _differ(entries, pages)]
     found = sorted(found, key=lambda cards: -len(cards.entries))[:40]
-    return sorted((c for c in found if c.is_structured), key=lambda cards: -cards.weight)
+    return sorted(found, key=lambda cards: -cards.weight)
 
 
 def recognised(entries: Sequence[Entry], role: str, least: float = 0.1) -> list[LexborNode | None]:

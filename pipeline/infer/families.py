@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from pipeline.infer import vocabulary
 from pipeline.infer.sample import common_start
 
 _STEM = re.compile(r"[A-Za-z]{2,}(?:[-_]|(?=\d))")
@@ -20,6 +22,14 @@ class Family:
     depths: frozenset[int]  # how many parts follow those
     stem: str = ""  # as in `/firm-17.html`
     parameters: frozenset[str] = frozenset()
+    left_out: tuple[str, ...] = ()  # pages, and folders with their slash, as they follow `folders`
+
+    @classmethod
+    def of_most(cls, keys: set[str]) -> Family:
+        """A list may have a link or two to pages of another kind, which must not loosen it."""
+        forms = Counter(_form(key) for key in keys)
+        usual, count = forms.most_common(1)[0]
+        return cls.of(key for key in keys if count < 0.85 * len(keys) or _form(key) == usual)
 
     @classmethod
     def of(cls, keys: Iterable[str]) -> Family:
@@ -38,13 +48,33 @@ class Family:
         """Where every page lies in the site's `root` folder, a URL says nothing about its kind."""
         return bool(self.stem or self.parameters) or len(self.folders) > root.count("/")
 
+    @property
+    def is_furniture(self) -> bool:
+        named = (vocabulary.NO_RECORDS, vocabulary.GROUPS)
+        return any(
+            words.fullmatch(part) for words in named for part in (*self.folders, self.stem[:-1])
+        )
+
     def holds(self, key: str) -> bool:
         return self._regex.search(f"//{key}") is not None
+
+    def rest(self, key: str) -> str:
+        """What follows the folders."""
+        return "/".join(key.partition("?")[0].split("/")[len(self.folders) + 1 :]) + "".join(
+            key.partition("?")[1:]
+        )
+
+    def part(self, key: str) -> str:
+        """The page, or the folder that it lies in, as `left_out` would have it."""
+        return "".join(self.rest(key).partition("/")[:2])
 
     @cached_property
     def pattern(self) -> str:
         """Fits a URL as well as a key."""
-        start = "//[^/]+" + "".join(f"/{_literal(folder)}" for folder in self.folders)
+        start = "//[^/]+" + "".join(f"/{literal(folder)}" for folder in self.folders)
+        if self.left_out:
+            names = "|".join(literal(part.rstrip("/")) for part in self.left_out)
+            start += f"(?!/(?:{names})(?:/|$))"
         fewest, most = min(self.depths), max(self.depths)
         between = f"{{{max(fewest - 1, 0)},{most - 1}}}" if fewest < most else f"{{{most - 1}}}"
         # A list's own later pages lie among its entries.
@@ -52,7 +82,7 @@ class Family:
         path += (
             f"/{self.stem}{self._after_stem}[^/?]*" if self.stem else r"/(?!index\.)[^/?]+"
         ) * (most > 0)
-        query = "".join(f"(?=.*\\b{_literal(name)}=)" for name in sorted(self.parameters))
+        query = "".join(f"(?=.*\\b{literal(name)}=)" for name in sorted(self.parameters))
         return f"{start}{path}(?:/|/index\\.\\w+)?" + (f"\\?{query}" if query else "$")
 
     @property
@@ -69,10 +99,15 @@ def stem_of(name: str) -> str:
     return found[0] if found else ""
 
 
+def _form(key: str) -> tuple[int, str]:
+    path, _ = _split(key)
+    return len(path), "".join(path[:-1][:1])
+
+
 def _split(key: str) -> tuple[list[str], frozenset[str]]:
     path, _, query = key.partition("?")
     return path.split("/")[1:], frozenset(p.partition("=")[0] for p in query.split("&") if "=" in p)
 
 
-def _literal(part: str) -> str:
+def literal(part: str) -> str:
     return re.escape(part).replace("\\-", "-")

@@ -9,16 +9,16 @@ from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import chains, links, pagers, targeting
 from pipeline.infer.entries import Cards, Entry, pages_as_entries
-from pipeline.infer.families import Family
+from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
 from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import Setting
 from pipeline.infer.proposals import pointing_at
 from pipeline.infer.routes import Step
-from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
+from pipeline.infer.sample import Sample, Source, overlap, spread
 
 _JUDGED = 40  # cards
-_ORDER = ("renderer", "item_selector", "link_selector", "recurse", "pagination")
+_ORDER = ("renderer", "item_selector", "link_selector", "ignore", "recurse", "pagination")
 
 
 class Level:
@@ -64,13 +64,6 @@ class Level:
             ]
         return pages_as_entries(self.pages)
 
-    def breadth(self) -> float:
-        """About how many entries one of the level's lists has, over all of its pages."""
-        later = {key_of(k.url) for page in self.pages if (k := pagers.next_link(page.document))}
-        firsts = [page for page in self.pages if page.key not in later] or self.pages
-        sizes = [len(self.listed(page)) * pagers.length(page.document) for page in firsts]
-        return sum(sizes) / len(sizes)
-
     def keep_unlinked(self) -> None:
         """Makes items of the cards, if some have no page of their own to link to."""
         linked = self.entries()
@@ -90,6 +83,19 @@ class Level:
             note = "An entry that links to no page of its own is a record too"
             self.settings["item_selector"] = replace(targeting.for_cards(cards), note=note)
             self.settings["link_selector"] = Setting(found.spec["selector"])
+
+    def pass_over(self, pages: Sequence[Sample]) -> None:
+        """Keeps the level from following its links to these, unless their URLs vouch for them."""
+        found = self.links()
+        family, keys = Family.of_most({link.key for link in found}), {page.key for page in pages}
+        is_telling = family.is_telling(self.pages[0].root)
+        strays = {
+            k.url for k in found if k.key in keys and not (is_telling and family.holds(k.key))
+        }
+        if strays:
+            paths = (literal(url.split("/", 3)[3]) for url in sorted(strays))
+            rule = {"url": f"//[^/]+/(?:{'|'.join(paths)})(?:#|$)"}
+            self.settings["ignore"] = Setting({"links": [rule]}, "These pages list no entries")
 
     def read_on(self, source: Source, count: int) -> None:
         """Adds up to `count` of the pages that follow the last one."""

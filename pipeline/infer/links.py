@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
@@ -50,6 +50,12 @@ class Way:
         self.is_alphabet = _has_alphabet(links)
         self.zone = Zone.CONTENT if self.is_alphabet else zone
         self.keys = {link.key for link in links}
+        self._shares: dict[tuple[Sample, ...], float] = {}
+
+    def share_of(self, pages: Sequence[Sample]) -> float:
+        if (key := tuple(pages)) not in self._shares:
+            self._shares[key] = share(pages, [(link.page, card) for link, card in self.cards])
+        return self._shares[key]
 
     def on(self, page: Sample) -> list[Link]:
         return [link for link in self.links if link.page is page]
@@ -140,6 +146,7 @@ class Way:
         return naming.kind(link.node), parent.tag or "", naming.kind(parent)
 
 
+@lru_cache(maxsize=64)
 def links_on(page: Sample) -> list[Link]:
     """The links to other pages of the site."""
     found = []
@@ -159,6 +166,11 @@ def links_on(page: Sample) -> list[Link]:
 
 def ways(pages: Sequence[Sample]) -> list[Way]:
     """The likeliest first. Links that all of the pages have are the site's own, and left out."""
+    return _ways(*pages)
+
+
+@lru_cache(maxsize=64)
+def _ways(*pages: Sample) -> list[Way]:
     groups: dict[tuple[Zone, str, bool], list[Link]] = defaultdict(list)
     every = [_without_pager(page, links_on(page)) for page in pages]
     for links in every:
@@ -234,6 +246,10 @@ def lies_in(named: re.Pattern[str], key: str, root: str) -> bool:
 
 def folder(key: str) -> str:
     return re.sub(r"\.\w{3,4}$", "", key.partition("?")[0]) if "/" in key else key
+
+
+def last_part(key: str) -> str:
+    return folder(key).partition("/")[2].rpartition("/")[2]
 
 
 def _switches_language(page: Sample, node: LexborNode) -> bool:

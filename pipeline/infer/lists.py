@@ -46,6 +46,10 @@ def find_lists(document: HtmlDocument, *, fewest: int = 3) -> list[FoundList]:
     return sorted(found, key=lambda run: (run.is_navigation, -run.weight))
 
 
+def is_twin(one: LexborNode, other: LexborNode) -> bool:
+    return _is_alike(_shape(one), _shape(other))
+
+
 def _runs(children: list[LexborNode], fewest: int) -> list[list[LexborNode]]:
     by_tag: dict[str, list[LexborNode]] = defaultdict(list)
     for child in children:

@@ -79,10 +79,13 @@ def next_link(document: HtmlDocument) -> NextLink | None:
 
 def length(document: HtmlDocument) -> int:
     """How many pages the list has; a guess where the pager does not say."""
-    if next_link(document) is None:
+    if (following := next_link(document)) is None:
         return 1
-    row = numbered(document)
-    return max(row.links) if row else _USUAL_LENGTH
+    if row := numbered(document):
+        return max(row.links)
+    # A record's page may have a link to the next record.
+    is_paging = _url_evidence(document.url, following.url) > 0 or "?" in following.url
+    return _USUAL_LENGTH if is_paging else 1
 
 
 def earlier_link(document: HtmlDocument, following: NextLink) -> NextLink | None:

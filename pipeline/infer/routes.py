@@ -1,18 +1,20 @@
-"""A way from a page down to records, and which of two such ways gives more."""
+"""A way from a page down to records, and which of several such ways to take."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pipeline.extract import text
+from pipeline.infer import evidence
 from pipeline.infer.entries import Cards
 from pipeline.infer.families import Family
+from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Way
-from pipeline.infer.sample import Sample, overlap
+from pipeline.infer.sample import Sample
 
-# How surely a route's end holds records.
-SURE, PLAIN, ARTICLES = 1.0, 0.3, 0.1
+_CLOSE = 4  # in score; a route that falls further behind the best has something wrong with it
 
 
 @dataclass(frozen=True)
@@ -26,70 +28,66 @@ class Step:
 
 @dataclass(frozen=True)
 class Route:
-    steps: list[Step]
+    kind: Kind
+    cards: Cards | None  # if these are the records, and not the kind's pages
     size: float  # a guess at the number of records
-    quality: float
-    is_paged: bool = False  # whether its first level is
-    examples: int = 0  # how many of the user's its records show
-    family: Family | None = None  # its first pages, if only a sitemap leads to them
+    signs: evidence.Signs
+
+    @cached_property
+    def score(self) -> float:
+        return evidence.score(self.signs)
 
     @property
-    def worth(self) -> float:
-        """From 1 upwards, a route is good enough to stop at."""
-        return self.quality * math.sqrt(self.size) * math.pow(100, self.examples) / 2
+    def has_facts(self) -> bool:
+        return any(value for name, value in self.signs.items() if name.endswith("or price"))
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        line = list(self.kind.line())
+        upper = [Step(own.parent.pages, own.way) for own in reversed(line) if own.parent]
+        return [*upper, Step(self.kind.pages, cards=self.cards)]
 
     @property
-    def listing(self) -> Step:
-        return next((s for s in reversed(self.steps) if s.way or s.cards), self.steps[-1])
+    def top(self) -> Kind:
+        return list(self.kind.line())[-1]
 
-    @property
+    @cached_property
     def seen(self) -> set[str]:
         """The records that its sample listings show."""
-        if self.listing.way:
-            return self.listing.way.keys
-        cards = self.listing.cards
-        return {text.text(entry.root) for entry in cards.entries} if cards else set()
+        return {text.text(e.root) for e in self.cards.entries} if self.cards else self.kind.keys
+
+    def is_like(self, other: Route) -> bool:
+        """Whether they end at the same records."""
+        if self.cards and other.cards:
+            one, two = (cards.entries[0] for cards in (self.cards, other.cards))
+            return one.page.path(one.root) == two.page.path(two.root)
+        return not (self.cards or other.cards) and self.kind.is_like(other.kind)
 
 
-def better(one: Route | None, other: Route | None) -> Route | None:
-    if one is None or other is None:
-        return one or other
-    if not _reach_the_same(one, other):
-        return max(one, other, key=lambda route: route.worth)
-    return replace(
-        _fuller(*sorted((one, other), key=lambda route: len(route.steps))),
-        quality=max(one.quality, other.quality),
-        examples=max(one.examples, other.examples),
-    )
+def choose(routes: Sequence[Route]) -> list[Route]:
+    """The routes to the likeliest records, the one to take first."""
+    best = max(routes, key=lambda route: route.score)
+    same = [r for r in routes if r is best or (r.score > best.score - _CLOSE and r.is_like(best))]
+    # Links bring regions and categories, and the sitemap can be added to them.
+    linked = [r for r in same if not r.top.family and r.size >= 0.2 * best.size] or [best]
+    chosen = max(linked, key=lambda route: route.score)
+    for other in sorted(linked, key=lambda route: -route.score):
+        chosen = other if other is not chosen and _is_fuller(other, chosen) else chosen
+    signs = chosen.signs | {
+        name: 1 for name in best.signs if name.endswith("or price") and best.signs[name]
+    }
+    return [replace(chosen, signs=signs), *(route for route in same if route is not chosen)]
 
 
-def _reach_the_same(one: Route, other: Route) -> bool:
-    shared = one.seen & other.seen
-    ends = one.listing.way, other.listing.way
-    if ends[0] is None or ends[1] is None:
-        return bool(shared)
-    # A tag gathers all kinds of page, so a few in common prove little where the URLs differ.
-    fewest = 0 if ends[0].form == ends[1].form else min(len(one.seen), len(other.seen)) / 4
-    if len(shared) > fewest:
-        return True
-    likeness = overlap(one.steps[-1].pages[0].outline, other.steps[-1].pages[0].outline)
-    if ends[0].form == ends[1].form:
-        return likeness > 0.5
-    return likeness > 0.7 and one.quality == other.quality == SURE
-
-
-def _fuller(short: Route, long: Route) -> Route:
-    if len(short.steps) < len(long.steps):
-        # One list of everything misses nothing, while categories may.
-        is_whole = short.is_paged or len(long.seen - short.seen) <= 0.02 * len(long.seen)
-        upper, page = long.steps[0].way, short.steps[0].pages[0]
-        siblings = upper.keys if upper else set()
-        is_part = page.key in siblings and Family.of(siblings).is_telling(page.root)
-        return short if (is_whole or long.size <= short.size / 2) and not is_part else long
-    (first, *rest), second = short.steps, long.steps[0]
-    if first.way and second.way and first.pages == second.pages:
-        is_direct = len(rest) == 1 and not rest[0].cards and first.way.zone == second.way.zone
-        if is_direct or first.way.path == second.way.path:  # two parts of one list
-            steps = [Step(first.pages, first.way.joined(second.way)), *rest]
-            return replace(short, steps=steps, size=short.size + long.size)
-    return max(short, long, key=lambda route: route.size)
+def _is_fuller(one: Route, other: Route) -> bool:
+    if len(one.steps) == len(other.steps):
+        return one.size > 1.2 * other.size
+    short, long = sorted((one, other), key=lambda route: len(route.steps))
+    # One list of everything misses nothing, while categories may.
+    is_paged = short.top.length > 1 and len(short.steps) <= 2
+    is_whole = is_paged or len(long.seen - short.seen) <= 0.02 * len(long.seen)
+    upper, page = long.steps[0].way, short.steps[0].pages[0]
+    siblings = upper.keys if upper else set()
+    is_part = page.key in siblings and (not is_paged or Family.of(siblings).is_telling(page.root))
+    is_enough = (is_whole and not (is_part and long.seen - short.seen)) or long.size <= short.size
+    return (one is short) == is_enough

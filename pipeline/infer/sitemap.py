@@ -38,6 +38,10 @@ class Sitemap:
                 break
             self._unread.remove(url)
             self._read(url)
+        return self.known(family)
+
+    def known(self, family: Family | None = None) -> dict[str, str]:
+        """The same, as far as the sitemap has been read."""
         return {key: url for key, url in self._pages.items() if not family or family.holds(key)}
 
     def page_of(self, example: Example) -> Sample | None:
@@ -74,6 +78,10 @@ class Sitemap:
         self._pages.update((key_of(page), page) for page in pages)
         self._unread += further
         return bool(pages or further)
+
+
+def spells(example: Example, key: str) -> bool:
+    return _likeness(_words(example.text), key) >= _SAME_NAME
 
 
 def _likeness(name: set[str], key: str) -> float:

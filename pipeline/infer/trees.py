@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from pipeline.extract import text
 from pipeline.infer import links, targeting
-from pipeline.infer.explore import Explorer
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.plan import Setting
+from pipeline.infer.survey import Survey
 
 _WAYS_TRIED = 6
 
@@ -27,7 +27,7 @@ def fold(levels: list[Level]) -> None:
         del levels[(at := at - 1)]
 
 
-def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
+def branch(listing: Level, survey: Survey, *, is_start: bool) -> bool:
     """Looks for links from the listing to listings with other records. True if there are some."""
     own = {key for page in listing.pages for key in listing.listed(page)}
     for way in links.ways(listing.pages)[:_WAYS_TRIED]:
@@ -36,9 +36,7 @@ def branch(listing: Level, explorer: Explorer, *, is_start: bool) -> bool:
         is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
         if is_branch and not is_records and not way.keys & own:
             # Some letters have no entries.
-            below = explorer.follow(
-                way.links, 1 + 2 * way.is_alphabet, rendered=listing.is_rendered
-            )
+            below = survey.follow(way.links, 1 + 2 * way.is_alphabet, rendered=listing.is_rendered)
             if any(listing.listed(page) - own for page in below):
                 listing.settings["recurse"] = _recursion(targeting.for_links(way, listing.pages))
                 listing.add(below)

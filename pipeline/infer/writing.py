@@ -42,7 +42,12 @@ def as_yaml(plan: Plan) -> str:
 def _entry(lead: str, setting: Setting, indent: str) -> Iterator[str]:
     yield from _comment(setting.note, indent)
     yield from _comment(setting.doubt and f"UNSURE: {setting.doubt}", indent)
-    yield f"{indent}{lead}{_flow(setting.value)}"
+    if isinstance(setting.value, list) and isinstance(setting.value[0], Setting):
+        yield f"{indent}{lead.rstrip()}"
+        for entry in setting.value:
+            yield from _entry("- ", entry, f"{indent}  ")
+    else:
+        yield f"{indent}{lead}{_flow(setting.value)}"
 
 
 def _comment(remark: str, indent: str) -> list[str]:

@@ -1,0 +1,99 @@
+"""What the user's examples say about where the records are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.infer import evidence, lines, pagers, sitemap
+from pipeline.infer.entries import Cards
+from pipeline.infer.examples import Example
+from pipeline.infer.kinds import Kind
+from pipeline.infer.links import Link, Way
+from pipeline.infer.routes import Route
+from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
+
+
+class Clues:
+    def __init__(self, examples: Sequence[Example], start: Sample, known: sitemap.Sitemap) -> None:
+        self._examples = examples
+        self._name = next((example for example in examples if example.field == "name"), None)
+        is_sought = self._name is not None and not self._name.is_on(start)
+        self.named = known.page_of(self._name) if self._name and is_sought else None
+        self._shown = cache(self._shown_by)
+
+    def pull(self, link: Link) -> float:
+        """How surely the link leads to an example."""
+        is_named = self.named is not None and link.key == self.named.key
+        slug = bool(self._name and sitemap.spells(self._name, link.key))
+        said = sum(e.equals(link.text) + e.is_in(link.text) for e in self._examples)
+        return 2 * is_named + slug + said
+
+    def draws(self, way: Way) -> bool:
+        return bool(self._examples) and any(map(self.pull, way.links))
+
+    def are_on(self, page: Sample) -> bool:
+        return any(example.is_on(page) for example in self._examples)
+
+    def cards_of(self, kind: Kind) -> list[Cards]:
+        """Its lists of cards, and of what has too little markup to pass for cards."""
+        plain = lines.pinned(kind.pages, [self._name] if self._name else [])
+        return [*kind.cards, *filter(None, [plain or lines.bare(kind.pages)])]
+
+    def signs(self, route: Route) -> evidence.Signs:
+        shown = self._shown(route.kind, route.cards)
+        if not route.cards and not shown and self.named:
+            shown = min(_kinship(page, self.named) for page in route.kind.pages)
+        is_read = route.size <= len(route.seen) and route.kind.family is None
+        return {"example": shown, "example: missing": bool(self._name and is_read and not shown)}
+
+    def are_wanting(self, routes: Sequence[Route]) -> bool:
+        return self._name is not None and not any(
+            self.signs(route)["example"] == 1 for route in routes
+        )
+
+    def next_list(self, routes: Sequence[Route], source: Source) -> tuple[Kind, str] | None:
+        """The unread listing that is likeliest to show the name."""
+        name, found = self._name, []
+        assert name is not None
+        for route in routes:
+            kind = route.kind if route.cards else route.kind.parent
+            if kind is None:
+                continue
+            unread = [(k.url, k.text) for k in spread(kind.way.links)] if kind.way else []
+            read = [p for p in source.seen if p.title_path == kind.pages[0].title_path]
+            later = (pagers.next_link(page.document) for page in read if kind.length > 1)
+            unread += [(link.url, "") for link in later if link]
+            unread = [pair for pair in unread if key_of(pair[0]) not in source.asked]
+            tried = len(kind.keys & source.asked)
+            if unread:
+                url, shown = max(unread, key=lambda pair: name.likeness(pair[1]))
+                found.append((route.score + 3 * name.likeness(shown) - tried / 3, kind, url))
+        return max(found, key=lambda lead: lead[0])[1:] if found else None
+
+    def _shown_by(self, kind: Kind, cards: Cards | None) -> float:
+        count = 0.0
+        for example in self._examples:
+            if cards:
+                count += any(example.is_of(node) for _, node in cards.parts)
+            elif any(example.is_about(page) for page in kind.pages):
+                count += 1
+            elif kind.way:
+                count += any(self._leads_to(example, k, card, kind) for k, card in kind.way.cards)
+        return min(count, 1)
+
+    def _leads_to(self, example: Example, link: Link, card: LexborNode, kind: Kind) -> bool:
+        """Whether the card is the example's, and its link does not lead to something else."""
+        page = next((page for page in kind.pages if page.key == link.key), None)
+        is_own = page is None or example.is_on(page) or example.is_in(link.text)
+        return is_own and example.is_of(card)
+
+
+def _kinship(one: Sample, other: Sample) -> float:
+    """One template may serve several kinds of page, so the URLs must be alike too."""
+    likeness = overlap(one.outline, other.outline)
+    if one.form(one.key) == other.form(other.key):
+        return likeness > 0.3
+    return 0.3 * (likeness > 0.6 and one.key.count("/") == other.key.count("/"))

@@ -1,0 +1,139 @@
+"""Weighs what speaks for and against some pages, or some cards, being the site's records."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from pipeline.extract import text
+from pipeline.infer import links, subjects, vocabulary
+from pipeline.infer.entries import Cards
+from pipeline.infer.furniture import Zone
+from pipeline.infer.kinds import Kind
+from pipeline.infer.sample import HEADINGS, Sample, plain, spread
+from pipeline.infer.weights import WEIGHTS
+
+T = TypeVar("T")
+Signs = dict[str, float]  # most of them from 0 to 1
+_JUDGED = 24
+_LONG_LIST = 20
+
+
+def score(signs: Mapping[str, float]) -> float:
+    return sum(WEIGHTS[name] * value for name, value in signs.items())
+
+
+def of_pages(kind: Kind, size: float) -> Signs:
+    """For the kind's pages being one record each."""
+    pages, main = kind.pages, kind.main_way
+    lists = [c for c in kind.cards if len(c.entries) > len(pages) and not c.are_properties]
+    signs = _of_route(kind, size) | {
+        "pages: contact or price": kind.are_records,
+        "pages: structured entity": _share(pages, subjects.subject),
+        "pages: articles": subjects.are_articles(pages),
+        "pages: in a folder of tags": _lie_in(vocabulary.GROUPS, pages),
+        "pages: unlike each other": max(0, 1 - 2 * kind.likeness),
+        "pages: empty": 1 - min(1, kind.own_size / 40),
+        "pages: mostly links": main.share_of(pages) if main else 0,
+        "pages: mostly cards": max((c.share_of(pages) for c in lists), default=0),
+        "pages: cards with contacts": max(
+            (c.share_of(pages) * c.has_facts for c in lists), default=0
+        ),
+        "pages: cards like their links": bool(kind.echoes.entries) and not kind.are_records,
+        "pages: links beneath": any(way.is_beneath and way.most > 1 for way in kind.ways[:3]),
+        "pages: have a pager": kind.length > 1,
+        "pages: headed as linked": _share(pages, _is_headed_as_linked),
+        "pages: only in the sitemap": kind.way is None,
+    }
+    if (way := kind.way) and kind.parent:
+        cards = [card for _, card in spread(way.cards)[:_JUDGED]]
+        around = kind.parent.cards_around(way)
+        signs |= {
+            "links: share of their page": way.share_of(kind.parent.pages),
+            "links: outside the content": way.zone != Zone.CONTENT,
+            "links: have a pager": kind.parent.length_of(way) > 1,
+            "links: contact or price": Cards.of(way).has_facts,
+            "links: pictures": _share(cards, lambda card: card.css_first("img") is not None),
+            "links: within other cards": kind.parent.is_aspect(way),
+            "links: shared by cards": min(1, 3 * around.sharing(way)) if around else 0,
+            "links: to their own kind": way.is_beside and kind.parent.way is not None,
+            "links: letters or counts": way.is_alphabet
+            or _share(cards, lambda card: re.search(r"\(\d+\)$|^\W*\d+\W*$", text.text(card))),
+        }
+    return signs
+
+
+def of_cards(kind: Kind, cards: Cards, size: float) -> Signs:
+    """For the cards on the kind's pages being one record each."""
+    judged = spread(cards.entries)[:_JUDGED]
+    titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
+    return _of_route(kind, size, cards) | {
+        "cards": 1,
+        "cards: contact or price": cards.has_facts,
+        "cards: title and more": cards.is_structured,
+        "cards: share of their page": cards.share_of(kind.pages),
+        "cards: headed": _share(
+            judged, lambda e: e.root.css_first(", ".join(HEADINGS)) is not None
+        ),
+        "cards: pictures": _share(judged, lambda e: e.root.css_first("img") is not None),
+        "cards: link to other sites": cards.linking_out,
+        "cards: link to a page each": cards.linking_on,
+        "cards: share their links": min(
+            1, 3 * max((cards.sharing(w) for w in kind.ways[:2] if cards.hold(w)), default=0)
+        )
+        * cards.linking_on,
+        "cards: hold several": cards.holding_several,
+        "cards: labels or groups": cards.are_properties or cards.are_groups,
+        "cards: sentences": _share(
+            titles, lambda title: len(title) > 90 or title.endswith((".", "?"))
+        ),
+        "cards: same titles": 1 - len(set(titles)) / len(titles),
+        "cards: outside the content": _share(judged, lambda e: e.page.zones.of(e.root)),
+        "cards: on some pages only": 1 - len({e.page for e in cards.entries}) / len(kind.pages),
+        "cards: have a pager": kind.length > 1,
+    }
+
+
+def _of_route(kind: Kind, size: float, cards: Cards | None = None) -> Signs:
+    line = list(kind.line())
+    above = line if cards else line[1:]  # the kinds that would be lists
+    top = line[-1].pages[0]
+    return {
+        "size": math.log10(min(size, 3000)),
+        "few": size < 10,
+        "way is obscure": min(3, -math.log(kind.standing)),
+        "way leaves the start": kind.is_elsewhere,
+        "way is long": max(0, len(above) - 3),
+        "listed on the start": len(above) == 1
+        and kind.standing > 0
+        and line[-1].standing == 1
+        and not top.is_home
+        and not line[-1].family,
+        "beneath records": any(own.are_records for own in above),
+        "beneath a long list": any(map(_is_one_of_many, above)),
+        "beneath articles": any(own.way and subjects.are_articles(own.pages) for own in above),
+        "news": _lie_in(vocabulary.NEWS, kind.pages),
+    }
+
+
+def _is_one_of_many(kind: Kind) -> bool:
+    """Categories seldom run over several pages, and seldom come by the dozen with pictures."""
+    if kind.way is None or kind.parent is None:
+        return False
+    pictures = _share(kind.way.cards, lambda pair: pair[1].css_first("img") is not None)
+    return (kind.way.most >= _LONG_LIST and pictures > 0.5) or kind.parent.length_of(kind.way) > 1
+
+
+def _is_headed_as_linked(page: Sample) -> bool:
+    titles = page.document.tree.css("h1, h2")[:4]
+    return bool(page.via) and any(plain(text.text(title)) == plain(page.via) for title in titles)
+
+
+def _lie_in(named: re.Pattern[str], pages: Iterable[Sample]) -> float:
+    return _share(list(pages), lambda page: links.lies_in(named, page.key, page.root))
+
+
+def _share(things: Sequence[T], holds: Callable[[T], object]) -> float:
+    return sum(bool(holds(thing)) for thing in things) / max(1, len(things))

@@ -1,0 +1,128 @@
+"""Which URLs are pages of the last level: a pattern, narrowed by the pages that disprove it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from pipeline.infer import links, vocabulary
+from pipeline.infer.families import Family
+from pipeline.infer.furniture import Zone
+from pipeline.infer.levels import Level
+from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
+from pipeline.infer.sitemap import Sitemap
+
+_PROBES = 4
+_FEWEST_REGIONS = 3
+_ALIKE = 0.4  # the share of its outline that a record's page has in common with some other
+_MOST_LEFT_OUT = 15  # more would show that URLs do not tell the pages apart
+
+
+class Membership:
+    def __init__(self, level: Level, source: Source, keys: set[str], lists: set[str]) -> None:
+        """`keys` are linked as the level's pages are, and `lists` belong to the levels above."""
+        self._level, self._source, self._root = level, source, level.pages[0].root
+        self._keys = (keys | {page.key for page in level.pages}) - lists or keys
+        self._lists = lists
+        self.family: Family | None = Family.of_most(self._keys)
+        self.leave_out([])
+
+    def widen(self, family: Family, sitemap: Sitemap) -> None:
+        """The sitemap's other folders may hold the same kind of page, each of another region."""
+        self.family, self._keys = family, set(sitemap.known(family))
+        depth = next(iter(self._keys)).count("/")
+        others = [
+            sitemap.known(f) for f in sitemap.families(2) if not f.is_furniture and f != family
+        ]
+        others = [own for own in others if next(iter(own)).count("/") == depth]
+        if len(others) >= _FEWEST_REGIONS and self._source.seen[0].is_home:
+            middles = (list(own.values())[len(own) // 2] for own in others[:2])
+            pages = [self._source.get(url, rendered=self._level.is_rendered) for url in middles]
+            alike = [page for page in pages if page and self._is_like(page, 1.5 * _ALIKE)]
+            if len(alike) == len(pages):
+                self._level.add(alike)
+                self._keys |= others[0].keys() | others[1].keys()
+                self.family = Family.of(self._keys)
+        self.leave_out([])
+
+    def leave_out(self, listed: Iterable[str]) -> None:
+        """Narrows the pattern by what is known of the pages seen, and by the names in `listed`."""
+        if self.family is None:
+            return
+        pages, is_loose = self._level.pages, not self.family.is_telling(self._root)
+        unlike = {p.key for p in self._source.seen if p not in pages and not self._is_member(p)}
+        found = [link for page in self._source.seen for link in links.links_on(page)]
+        menus = {k.key for k in found if is_loose and k.page.zones.of(k.node) >= Zone.MENU}
+        named = {
+            key
+            for key in (*listed, *(k.key for k in found))
+            if is_loose and self._is_furniture(key)
+        }
+        self._without(((unlike | menus | named) - self._keys) | self._lists)
+
+    def confirm(self, found: Sequence[str], count: int = _PROBES) -> bool:
+        """Reads a few of the URLs, and says whether the pattern can be trusted with them."""
+        if self.family is None or not (distinct := spread(list(dict.fromkeys(found)))):
+            return False
+        if not self._source.left:
+            return self.family.is_telling(self._root)
+        # A folder that no known page lies in is the likeliest to hold something else.
+        known = {self.family.part(key) for key in self._keys}
+        parts = {self.family.part(key_of(url)): url for url in distinct}
+        strange = [url for part, url in parts.items() if part not in known and part.endswith("/")]
+        tried = list(dict.fromkeys([*strange[: count // 2], *distinct]))[
+            : min(count, self._source.left)
+        ]
+        pages = {url: self._source.get(url, rendered=self._level.is_rendered) for url in tried}
+        alike = [page for page in pages.values() if page and self._is_member(page)]
+        self._level.add(alike)
+        self._without({key_of(url) for url, page in pages.items() if page not in alike})
+        rest = [
+            url
+            for url in distinct
+            if url not in pages and self.family and self.family.holds(key_of(url))
+        ]
+        doubts = sum(page not in alike and url not in strange for url, page in pages.items())
+        allowed = len(tried) / 4 if self.family and self.family.is_telling(self._root) else 0
+        return bool(alike and self.family) and (not rest or doubts <= allowed)
+
+    def _without(self, keys: set[str]) -> None:
+        if (family := self.family) is None:
+            return
+        own = {family.part(key) for key in self._keys}
+        parts = {
+            part if (part := family.part(key)) not in own else family.rest(key)
+            for key in keys
+            if family.holds(key)
+        }
+        left_out = tuple(sorted({*family.left_out, *parts}))
+        self.family = (
+            replace(family, left_out=left_out) if len(left_out) <= _MOST_LEFT_OUT else None
+        )
+
+    def _is_furniture(self, key: str) -> bool:
+        first = links.folder(key.removeprefix(self._root) or "/").split("/")[1:2]
+        return any(
+            w.fullmatch(p) for w in (vocabulary.NO_RECORDS, vocabulary.GROUPS) for p in first
+        )
+
+    def _is_member(self, page: Sample) -> bool:
+        level, family = self._level, self.family
+        if level.is_list:
+            return bool(level.listed(page))
+        assert family is not None
+        # A category's page may lie among its records, and look much like them.
+        kin = [
+            sum(family.holds(k.key) for k in links.links_on(own)) for own in (page, *level.pages)
+        ]
+        if kin[0] > 2 * max(kin[1:]) + 5:
+            return False
+        is_headed_alike = any(
+            own.title_path and own.title_path == page.title_path for own in level.pages
+        )
+        if family.is_telling(self._root):
+            return is_headed_alike or self._is_like(page, _ALIKE)
+        return self._is_like(page, 1.5 * _ALIKE)
+
+    def _is_like(self, page: Sample, least: float) -> bool:
+        return any(overlap(page.outline, own.outline) > least for own in self._level.pages)

@@ -1,0 +1,234 @@
+"""Looks round a site, always where records are likeliest to be, and notes each route to some."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pipeline.infer import doors, evidence, links, routes, vocabulary
+from pipeline.infer.clues import Clues
+from pipeline.infer.examples import Example
+from pipeline.infer.families import Family
+from pipeline.infer.furniture import Zone
+from pipeline.infer.kinds import Kind
+from pipeline.infer.links import Link, Way
+from pipeline.infer.routes import Route
+from pipeline.infer.sample import Sample, Source, key_of, spread
+from pipeline.infer.sitemap import Sitemap
+
+_PROBES = 2  # pages of a kind: the fewest that show what varies
+_RESERVE, _LAST_RESERVE = 12, 6  # requests kept for the route that wins, and while none is good
+_DEEPEST, _MOST_KINDS, _LEADS_PER_KIND, _SECTIONS = 5, 40, 6, 12
+_CONVINCING, _POSSIBLE = 4.0, 0.0  # scores
+_FEWEST = 4  # records
+
+
+@dataclass(frozen=True)
+class _Lead:
+    promise: float  # about how likely it is to be the way to the records
+    follow: Callable[[], None]
+    way: Way | None = None
+
+
+class Survey:
+    def __init__(self, start: Sample, source: Source, examples: Sequence[Example]) -> None:
+        self._source, self._start = source, Kind([start])
+        self.sitemap = Sitemap(source, start)
+        self.clues = Clues(examples, start, self.sitemap)
+        self.routes: list[Route] = []
+        self._kinds: list[Kind] = []
+        self._leads: list[_Lead] = []
+        self._sections: set[str] = set()
+        self._served_whole: set[str] = set()  # the forms of URL to which the browser added nothing
+
+    def run(self) -> list[Route]:
+        """The routes to the likeliest records, the one to take first. Empty if there are none."""
+        self._add(self._start)
+        self._lead_to_sections()
+        self._leads.append(
+            _Lead(0.6 if self._start.pages[0].is_home else 0.1, self._lead_by_sitemap)
+        )
+        if self.clues.named:
+            self._by_sitemap(self.sitemap.family_of(self.clues.named.key), 1, [self.clues.named])
+        while self._leads and len(self._kinds) < _MOST_KINDS:
+            lead = max(self._leads, key=self._worth)
+            best = max((route.score for route in self._weighed()), default=_POSSIBLE - 1)
+            is_good = best >= _CONVINCING and not self.clues.are_wanting(self.routes)
+            if self._worth(lead) < (0.25 if is_good else 0.02):
+                break
+            if self._source.left <= (_RESERVE if is_good else _LAST_RESERVE + 3 * (best > 0)):
+                break
+            self._leads.remove(lead)
+            lead.follow()
+        self._search()
+        found = [route for route in self._weighed() if route.score >= _POSSIBLE]
+        return routes.choose(found) if found else []
+
+    def follow(self, found: Sequence[Link], count: int, *, rendered: bool = False) -> list[Sample]:
+        """Up to `count` of the links' pages; those that an example points to come first."""
+        distinct = spread(list({link.key: link for link in reversed(found)}.values())[::-1])
+        read = {page.key for page in self._source.seen}
+        pages: dict[str, Sample] = {}
+        ranked = sorted(
+            distinct, key=lambda k: (-self.clues.pull(k), k.key not in read, _is_furniture(k))
+        )
+        for link in ranked[: count + 2]:
+            if len(pages) < count and (page := self._source.get(link.url, rendered=rendered)):
+                page.via = page.via or link.text
+                pages[page.key] = page
+        return list(pages.values())
+
+    def _weighed(self) -> list[Route]:
+        return [replace(r, signs=r.signs | self.clues.signs(r)) for r in self.routes]
+
+    def _worth(self, lead: _Lead) -> float:
+        """Another way to pages of a known kind is worth less than a way to unknown ones."""
+        way = lead.way
+        is_known = way is not None and any(
+            kind.way and len(way.keys & kind.keys) > len(way.keys) / 2 for kind in self._kinds
+        )
+        return lead.promise * (0.6 if is_known else 1)
+
+    def _add(self, kind: Kind) -> None:
+        self._kinds.append(kind)
+        if (kind.way or kind.family) and kind.count >= _FEWEST:
+            size = self._capped(kind)
+            self.routes.append(Route(kind, None, size, evidence.of_pages(kind, size)))
+        for cards in self.clues.cards_of(kind):
+            size = kind.reach(cards.titles_on(kind.pages), kind.length)
+            if size >= _FEWEST:
+                self.routes.append(Route(kind, cards, size, evidence.of_cards(kind, cards, size)))
+        if len(list(kind.line())) <= _DEEPEST:
+            found = [(self._standing(kind, way), way) for way in kind.ways]
+            pulled = [(s * (1 + 9 * self.clues.draws(way)), s, way) for s, way in found]
+            for promise, standing, way in sorted(pulled, key=lambda t: -t[0])[:_LEADS_PER_KIND]:
+                self._leads.append(_Lead(promise, partial(self._along, kind, way, standing), way))
+        if promise := _may_be_unbuilt(kind):
+            self._leads.append(_Lead(promise * kind.standing, partial(self._render, kind)))
+
+    def _capped(self, kind: Kind) -> float:
+        """The guess at how many pages there are, which the sitemap may show to be too high."""
+        family = Family.of(kind.keys)
+        listed = self.sitemap.known(family)
+        is_full = len(kind.keys & listed.keys()) >= 0.8 * len(kind.keys)
+        return max(min(kind.count, len(listed)), len(kind.keys)) if is_full else kind.count
+
+    def _standing(self, kind: Kind, way: Way) -> float:
+        share = way.share_of(kind.pages)
+        rank = (way.weight / max(other.weight for other in kind.ways)) ** 0.4
+        standing = rank * max(share, min(1, len(way.keys) / 8) ** 0.5)
+        if kind.way or kind.family:
+            standing *= min(1, 0.15 + 1.5 * share + 0.5 * way.is_beneath)
+            standing *= 0.15 if kind.are_records and share < 0.7 else 1
+            standing *= 0.4 if way.is_beside else 1
+        elif kind is not self._start and way.zone != Zone.CONTENT:
+            standing *= (
+                0.05 if way.keys <= {k.key for k in links.links_on(self._start.pages[0])} else 1
+            )
+        return max(1e-3, kind.standing * standing * (0.4 if way.is_aside else 1))
+
+    def _along(self, parent: Kind, way: Way, standing: float) -> None:
+        if parent not in self._kinds or not (pages := self.follow(way.links, _PROBES)):
+            return
+        count = parent.reach(
+            [{k.key for k in way.on(p)} for p in parent.pages], parent.length_of(way)
+        )
+        is_elsewhere = parent.is_elsewhere or (parent is self._start and way.is_aside)
+        self._add(kind := Kind(pages, parent, way, count, standing, is_elsewhere))
+        if parent is self._start and not kind.are_records and len(way.keys) <= 3 * _SECTIONS:
+            if kind.likeness < 0.6:
+                for page in pages:
+                    self._section(page.url, standing)
+
+    def _lead_to_sections(self) -> None:
+        start = self._start.pages[0]
+        for url, promise in doors.sections(start, self._start.main_way)[:_SECTIONS]:
+            self._leads.append(_Lead(promise, partial(self._section, url, promise)))
+
+    def _section(self, url: str, promise: float) -> None:
+        """One of the site's main pages, which may be the directory or a part of it."""
+        start = self._start.pages[0]
+        page = self._source.get(url)
+        if page is None or page.key in {start.key, *self._sections}:
+            return
+        self._sections.add(page.key)
+        is_elsewhere = not start.is_home and not doors.is_near(start, page.key)
+        standing = min(1, 0.2 + doors.promise(page, start) / 15) * (0.5 + min(0.5, promise)) * 0.99
+        self._add(kind := Kind([page], standing=standing, is_elsewhere=is_elsewhere))
+        if found := doors.siblings(start, kind, self._source.seen):
+            way, pages = found
+            self._add(Kind(pages, self._start, way, len(way.keys), standing, is_elsewhere))
+
+    def _lead_by_sitemap(self) -> None:
+        kinds = [family for family in self.sitemap.families() if not family.is_furniture][:3]
+        sizes = [len(self.sitemap.known(family)) for family in kinds]
+        for family, size in zip(kinds, sizes, strict=True):
+            promise = 0.6 * (size / sizes[0]) ** 0.7 * (1 if self._is_near(family) else 0.15)
+            self._leads.append(_Lead(promise, partial(self._by_sitemap, family, promise, [])))
+
+    def _is_near(self, family: Family) -> bool:
+        start = self._start.pages[0]
+        return start.is_home or doors.is_near(start, next(iter(self.sitemap.known(family))))
+
+    def _by_sitemap(self, family: Family | None, standing: float, known: list[Sample]) -> None:
+        if family is None or any(kind.family == family for kind in self._kinds):
+            return
+        listed = self.sitemap.pages(family)
+        pages = [*known, *(page for page in self._source.seen if page.key in listed)]
+        pages = list({page.key: page for page in pages}.values())[:_PROBES]
+        # The first is often the kind's own overview.
+        unread = [
+            url
+            for url in spread(list(listed.values()))[1:]
+            if key_of(url) not in self._source.asked
+        ]
+        pages += filter(None, map(self._source.get, unread[: _PROBES - len(pages)]))
+        if pages:
+            is_elsewhere = not self._is_near(family)
+            self._add(Kind(pages, None, None, len(listed), standing, is_elsewhere, family))
+
+    def _render(self, kind: Kind) -> None:
+        form, shown = kind.pages[0].form(kind.pages[0].key), []
+        for page in kind.pages if form not in self._served_whole or not kind.way else []:
+            if rendered := self._source.get(page.url, rendered=True):
+                rendered.via = page.via
+                shown.append(rendered)
+            if not shown or len(shown[0].content) <= len(kind.pages[0].content) + 1:
+                self._served_whole.add(form)
+                return
+        if shown and (built := replace(kind, pages=shown)).own_size > 1.5 * kind.own_size:
+            self._kinds.remove(kind)
+            self.routes = [route for route in self.routes if route.kind is not kind]
+            self._start = built if kind is self._start else self._start
+            self._add(built)
+            if built is self._start:
+                self._lead_to_sections()
+
+    def _search(self) -> None:
+        """Reads further lists while none has shown the name that the user gave."""
+        while self.clues.are_wanting(self.routes) and self._source.left > _LAST_RESERVE + 2:
+            if not (found := self.clues.next_list(self._weighed(), self._source)):
+                return
+            kind, url = found
+            page = self._source.get(url, rendered=kind.pages[0].is_rendered)
+            if page and self.clues.are_on(page):
+                self._leads.clear()
+                self._add(replace(kind, pages=[page, *kind.pages]))
+                for lead in [k for k in self._leads if k.way and self.clues.draws(k.way)][:2]:
+                    lead.follow()
+
+
+def _is_furniture(link: Link) -> bool:
+    return bool(vocabulary.NO_RECORDS.fullmatch(links.last_part(link.key)))
+
+
+def _may_be_unbuilt(kind: Kind) -> float:
+    """How likely it is that scripts add what matters."""
+    page, main = kind.pages[0], kind.main_way
+    if page.is_rendered or page.document.tree.css_first("script:not([type*=json])") is None:
+        return 0
+    has_cards = any(cards.has_facts for cards in kind.cards[:1])
+    if kind.are_records or has_cards or (main and main.most >= 20):
+        return 0
+    return 1.1 if kind.own_size < 150 and not (main and main.most > 3) else 0.2
