@@ -12,8 +12,10 @@ from pipeline.infer.sample import Sample
 
 _LANGUAGES = {"ja": "JP", "ko": "KR", "zh": "CN", "cs": "CZ", "da": "DK", "sv": "SE", "el": "GR"}
 _LANGUAGES |= {"uk": "UA", "vi": "VN", "he": "IL", "nb": "NO", "fa": "IR", "et": "EE", "sl": "SI"}
+_LANGUAGES |= {"no": "NO", "ms": "MY", "sr": "RS", "ca": "ES", "ka": "GE", "sq": "AL", "hi": "IN"}
 _LANGUAGES |= {
-    code: code.upper() for code in "de fr it es pt nl pl ru tr fi hu ro bg hr sk".split()
+    code: code.upper()
+    for code in "de fr it es pt nl pl ru tr fi hu ro bg hr sk id th lt lv is mk az".split()
 }
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from pipeline import urls
-from pipeline.infer import links, pagers, targeting
+from pipeline.infer import links, pagers, targeting, vocabulary
 from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
 from pipeline.infer.levels import Level
@@ -24,20 +24,25 @@ _STRAYS = 2  # pages that are read in case they are listings which the route mis
 class Coverage:
     """The last level's pages are what is looked for, be they records or lists of them."""
 
-    def __init__(self, levels: Sequence[Level], source: Source, others: Sequence[set[str]]) -> None:
-        """`others` are the pages that other routes to the same records were seen to reach."""
+    def __init__(
+        self, levels: Sequence[Level], source: Source, others: set[str], family: Family | None
+    ) -> None:
+        """`others` are the pages that other routes to the same records were seen to reach.
+
+        `family` is that of the last level's pages, if the route has no links to them.
+        """
         self._levels, self._source, self._last = levels, source, levels[-1]
-        self._members = Membership(self._last, source, self._listed().union(*others), self._lists())
+        above = [{link.key for link in level.links()} for level in levels[:-2]]
+        above += [{page.key} for level in levels[:-1] for page in level.pages]
+        self._members = Membership(self._last, source, self._listed() | others, above, family)
         self._mapped: dict[str, str] = {}
         self.is_spelt_twice = False  # whether the crawl will meet a page under two URLs
 
-    def further_starts(self, sitemap: Sitemap, family: Family | None) -> list[Setting]:
-        """`family` is that of the last level's pages, if the route has no links to them."""
-        if family:
-            self._members.widen(family, sitemap)
-        elif len(self._levels) < 2 or not self._is_all_wanted():
+    def further_starts(self, sitemap: Sitemap, *, is_needed: bool) -> list[Setting]:
+        """`is_needed` says that the route has no start of its own."""
+        if not is_needed and (len(self._levels) < 2 or not self._is_all_wanted()):
             return []
-        found = [self._by_sitemap(sitemap, is_needed=family is not None), self._by_browsing()]
+        found = [self._by_sitemap(sitemap, is_needed=is_needed), self._by_browsing()]
         if not self._mapped and not self._last.is_list:
             self._by_neighbours()
         spellings = {urls.identity(url) for url in self._mapped.values()}
@@ -46,15 +51,16 @@ class Coverage:
         return [setting for setting in found if setting]
 
     def _by_sitemap(self, sitemap: Sitemap, *, is_needed: bool) -> Setting | None:
+        if self._members.family:
+            sitemap.pages(self._members.family)
+            self._members.leave_out(sitemap.known())
         if self._members.family is None:
             return None
-        sitemap.pages(self._members.family)
-        self._members.leave_out(sitemap.known())
         known = sitemap.known(self._members.family)
         self._read_short_list(len(known))
         listed = set(map(page_name, self._listed()))
         unlisted = [url for key, url in known.items() if page_name(key) not in listed]
-        if not (self._members.confirm(unlisted) or is_needed):
+        if not (self._members.confirm(unlisted) or is_needed) or self._members.family is None:
             return None
         self._mapped = sitemap.known(self._members.family)
         found = from_sitemap(sitemap, self._members.family)
@@ -77,7 +83,7 @@ class Coverage:
             return self._by_browsing()
         if not (self._mapped or self._is_read()):
             # The route's own listings were not all read, and one list of everything misses nothing.
-            own = self._lists() if self._levels[2:] else {page.key for page in fresh}
+            own = self._lists() if not self._is_one_list() else {page.key for page in fresh}
             fresh = {page: found for page, found in fresh.items() if page.key not in own}
         if not self._members.confirm([url for found in fresh.values() for url in found], 2):
             return None
@@ -97,7 +103,7 @@ class Coverage:
         found = [link for page in pages for link in self._kin_on(page)]
         listed = self._listed()
         fresh = [link.url for link in found if link.key not in listed]
-        is_one_list = len(self._levels) == 2 and "recurse" not in self._levels[0].settings
+        is_one_list = self._is_one_list()
         if not fresh or not family or (is_one_list and not self._is_read()):
             return
         selector = targeting.for_links(Way(found, Zone.CONTENT), pages)
@@ -135,6 +141,11 @@ class Coverage:
         for url in spread(strays)[:_STRAYS] if len(self._levels) <= 3 else []:
             if self._source.left > _KEPT:
                 self._source.get(url)
+
+    def _is_one_list(self) -> bool:
+        top = self._levels[0]
+        is_group = links.lies_in(vocabulary.GROUPS, top.pages[0].key, top.pages[0].root)
+        return len(self._levels) == 2 and "recurse" not in top.settings and not is_group
 
     def _is_all_wanted(self) -> bool:
         """A start on one category stays within it."""

@@ -22,7 +22,7 @@ def sections(start: Sample, shown: Way | None) -> list[tuple[str, float]]:
     scored: dict[str, tuple[float, str]] = {}
     for link in found:
         last = links.last_part(link.key)
-        if vocabulary.NO_RECORDS.fullmatch(last) or vocabulary.NO_RECORDS.fullmatch(link.text):
+        if link.is_furniture:
             continue
         is_called_so = len(link.text) < _SHORT_CAPTION and vocabulary.DIRECTORY.search(link.text)
         # A menu may link to the directory only with a filter set.
@@ -70,11 +70,7 @@ def siblings(
     read = [page for page in seen if page.key in way.keys and not page.is_rendered]
     alike = [page for page in read if page is own or _lists_the_same(section, page)]
     unlike = {page.key for page in read if page not in alike}
-    kept = [
-        link
-        for link in way.links
-        if link.key not in unlike and not vocabulary.NO_RECORDS.fullmatch(links.last_part(link.key))
-    ]
+    kept = [link for link in way.links if link.key not in unlike and not link.is_furniture]
     return (Way(kept, way.zone), alike[-3:]) if len(alike) > 1 and kept else None
 
 

@@ -8,13 +8,12 @@ from dataclasses import replace
 
 from pipeline import urls
 from pipeline.extract import text
-from pipeline.infer import chains, pagers, search, trees
+from pipeline.infer import chains, pagers, search, siblings, trees
 from pipeline.infer.columns import columns
 from pipeline.infer.country import other_country
 from pipeline.infer.coverage import PAGE_NAME, Coverage, from_sitemap
 from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
-from pipeline.infer.families import Family
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.plan import LevelPlan, Plan, Setting
@@ -47,19 +46,21 @@ class _Drafter:
     def plan(self) -> Plan | None:
         levels, family = self._levels, self._route.top.family
         self._settle_lists()
-        coverage = Coverage(levels, self._source, [r.kind.keys for r in self._others if r.kind.way])
         self._sample_records(_FEWEST_RECORD_PAGES)
-        if family and levels[1:]:
-            starts = [from_sitemap(self._sitemap, family)]
-        else:
-            starts = coverage.further_starts(self._sitemap, family)
+        others = {key for route in self._others if route.kind.way for key in route.kind.keys}
+        is_mapped = family is not None and len(levels) == 1
+        coverage = Coverage(levels, self._source, others, family if is_mapped else None)
+        starts = coverage.further_starts(self._sitemap, is_needed=is_mapped)
         self._sample_records(_RECORD_PAGES)
         if levels[1:] and not levels[-1].is_list:
             levels[-2].keep_unlinked()
-        if not family:
+        if not (is_mapped and starts):
             level = {"level": _names(levels)[-1]}
-            starts = [replace(start, value=start.value | level) for start in starts]
-            starts.insert(0, Setting(urls.display(levels[0].pages[0].url)))
+            first = Setting(urls.display(levels[0].pages[0].url))
+            starts = [
+                from_sitemap(self._sitemap, family) if family else first,
+                *(replace(start, value=start.value | level) for start in starts),
+            ]
         entries = [level.entries() for level in levels]
         found, unseen = columns(
             entries, self._examples, has_unlinked=any(level.cards for level in levels[:-1])
@@ -103,7 +104,9 @@ class _Drafter:
             if guess := chains.precaution(levels[at].pages):
                 levels[at].settings["pagination"] = guess
         if at > 0 and levels[at].cards:
-            levels[at - 1].pass_over([p for p in levels[at].pages if not levels[at].listed(p)])
+            siblings.gather(levels[at - 1], levels[at], self._source)
+        if levels[0].way:
+            levels[0].pass_over([])
 
     def _doubts(self, unseen: Sequence[Example]) -> Iterator[str]:
         for example in unseen:
@@ -132,14 +135,9 @@ class _Drafter:
         """Only a full listing has a pager, and only all of them show that no record is missed."""
         level = self._levels[index]
         are_few = len(self._heads(index)) <= _FEW_LISTINGS
-        # Pages that a menu links, with nothing in common in their URLs, may be about anything.
-        is_menu = level.cards and not Family.of(self._heads(index)).is_telling(level.pages[0].root)
-        is_menu = is_menu and len(self._heads(index)) < len(level.pages) + self._source.left
-        for count in range(
-            _LIST_PAGES + 1, (len(self._heads(index)) if is_menu else _FEW_LISTINGS) + 1
-        ):
+        for count in range(_LIST_PAGES + 1, _FEW_LISTINGS + 1):
             is_paged = any(pagers.next_link(page.document) for page in level.pages)
-            if self._can_spare(-2 if level.cards else 8) and (are_few or is_menu or not is_paged):
+            if self._can_spare(2 if level.cards else 8) and (are_few or not is_paged):
                 self._sample(index, count, fullest=True)
 
     def _settle_tree(self) -> None:
@@ -179,12 +177,10 @@ class _Drafter:
             records.add(self._survey.follow(named, 1, rendered=records.is_rendered))
             self._sample(len(self._levels) - 1, count)
         else:
-            unread = spread(list(self._sitemap.known(self._route.top.family).values()))[:count]
-            for url in unread:
-                if len(records.pages) < count and (
-                    page := self._source.get(url, rendered=records.is_rendered)
-                ):
-                    records.add([page])
+            for url in spread(list(self._sitemap.known(self._route.top.family).values()))[:count]:
+                if len(records.pages) < count:
+                    found = self._source.get(url, rendered=records.is_rendered)
+                    records.add([found] if found else [])
 
 
 def _stated_count(link: Link) -> int:

@@ -12,7 +12,7 @@ from pipeline.infer import links, subjects, vocabulary
 from pipeline.infer.entries import Cards
 from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
-from pipeline.infer.sample import HEADINGS, Sample, plain, spread
+from pipeline.infer.sample import HEADINGS, Sample, elements, plain, spread
 from pipeline.infer.weights import WEIGHTS
 
 T = TypeVar("T")
@@ -51,6 +51,8 @@ def of_pages(kind: Kind, size: float) -> Signs:
         cards = [card for _, card in spread(way.cards)[:_JUDGED]]
         around = kind.parent.cards_around(way)
         signs |= {
+            "pages: about something else": _share(pages, lambda page: _is_mentioned(page, way)),
+            "links: one to a page": way.most == 1,
             "links: share of their page": way.share_of(kind.parent.pages),
             "links: outside the content": way.zone != Zone.CONTENT,
             "links: have a pager": kind.parent.length_of(way) > 1,
@@ -129,6 +131,17 @@ def _is_one_of_many(kind: Kind) -> bool:
 def _is_headed_as_linked(page: Sample) -> bool:
     titles = page.document.tree.css("h1, h2")[:4]
     return bool(page.via) and any(plain(text.text(title)) == plain(page.via) for title in titles)
+
+
+def _is_mentioned(page: Sample, way: links.Way) -> bool:
+    """Whether the card that links to it names it only after its title, as it would an author."""
+    card = next((card for link, card in way.cards if link.key == page.key), None)
+    if card is None or not page.heading:
+        return False
+    parts = [own for node in elements(card) if (own := text.own_text(node))]
+    title = "".join(map(text.text, card.css(", ".join(HEADINGS))[:1])) or "".join(parts[:1])
+    named = plain(page.heading)
+    return len(title) > 25 and named not in plain(title) and named in map(plain, parts)
 
 
 def _lie_in(named: re.Pattern[str], pages: Iterable[Sample]) -> float:

@@ -19,7 +19,7 @@ LONG_PHONE = r"\+?\(?\d(?:[ ()./-]{0,3}\d){9,}"  # no postcode or date has this 
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NOT_A_PHONE = re.compile(
     r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d"
-    r"|\d{5}-\d{4}|\d+\.\d+|\d\d?\.\d\d ?- ?\d\d?\.\d\d"
+    r"|\d{5}-\d{4}|\d+\.\d+|\d\d?\.\d\d ?- ?\d\d?\.\d\d|.*(?:\b\d\b\D+){3}.*"
 )
 _STREET = re.compile(
     r"\d[\w/-]*,? (?:[\w.'’-]+ ){0,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|ln"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pipeline.infer import vocabulary
@@ -44,9 +44,24 @@ class Family:
         depths = frozenset(len(path) - len(folders) for path in paths)
         return cls(tuple(folders), depths, stem, parameters)
 
+    def across(self, lists: Iterable[set[str]]) -> Family:
+        """Widened, if its pages lie beneath one of several lists that are each other's equals."""
+        folders = self.folders
+        for keys in lists:
+            paths = [_split(key)[0] for key in keys]
+            if any(path and list(folders[: len(path)]) == path for path in paths):
+                usual = Counter(tuple(path[:-1]) for path in paths).most_common(1)[0][0]
+                shared = common_start([folders, usual] if len(keys) > 1 else [folders])
+                folders = tuple(shared)
+        cut = len(self.folders) - len(folders)
+        return replace(
+            self, folders=folders, depths=frozenset(depth + cut for depth in self.depths)
+        )
+
     def is_telling(self, root: str) -> bool:
         """Where every page lies in the site's `root` folder, a URL says nothing about its kind."""
-        return bool(self.stem or self.parameters) or len(self.folders) > root.count("/")
+        is_deep = len(self.folders) + min(self.depths) > root.count("/") + 1
+        return bool(self.stem or self.parameters) or is_deep
 
     @property
     def is_furniture(self) -> bool:

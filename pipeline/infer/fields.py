@@ -12,6 +12,7 @@ from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import facts, labels, subjects
 from pipeline.infer.entries import Entry, recognised
+from pipeline.infer.families import literal
 from pipeline.infer.furniture import Zone, names, words
 from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
 from pipeline.infer.sample import HEADINGS, plain, repeated
@@ -118,7 +119,9 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
         is_decorated = (
             len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
         )
-        return {"own_text": True} if is_decorated and sum(map(bool, extras)) > 1 else {}
+        if is_decorated and sum(map(bool, extras)) > 1:
+            return {"own_text": True}
+        return _unframed([text.text(node) for node in nodes])
     if role == "website":
         return {"attribute": "href"} if all(node.tag == "a" for node in nodes) else {}
     shown = [text.text(node) for node in nodes if node.tag != "a"]
@@ -136,6 +139,18 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
         if any(re.match(r"[^\w#(]", value) for value in shown):
             return {"regex": r"(?s)\w.*"}  # after a pin or another picture
     return {}
+
+
+def _unframed(titles: Sequence[str]) -> Spec:
+    """Cuts off what all of the titles have before a colon, or after a bar."""
+    if len(set(titles)) < 3:
+        return {}
+    before = {"".join(re.findall(r"^[^:：|]{2,30}[:：|]", title)) for title in titles}
+    after = {"".join(re.findall(r" [|–—-] [^|–—]{2,60}$", title)) for title in titles}
+    start, end = (literal(own.pop()) if len(own) == 1 else "" for own in (before, after))
+    start, end = (part.replace("\\ ", " ") for part in (start, end))
+    regex = "^" + f"(?:{start} *)?" * bool(start) + "(.+?)" + f"(?:{end})?" * bool(end) + "$"
+    return {"regex": regex} if start or end else {}
 
 
 def _is_headed(node: LexborNode) -> bool:
@@ -188,7 +203,11 @@ def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
     )
     if tag == "a" and node.parent is not None and len(node.parent.css("a")) > 1:
         score -= 0.7 * bool(re.search(r"tag|categor", f"{names(node)} {names(node.parent)}"))
+    score -= 3 * (facts.has_phone(shown) or shown.rstrip().endswith(":"))
     if entry.scope is None:
+        score += 1.5 * (
+            len(shown) > 0.3 * len(entry.page.title) and plain(shown) in plain(entry.page.title)
+        )
         score += 3 * (plain(shown) == plain(entry.page.via)) - entry.page.zones.of(node)
     return score
 

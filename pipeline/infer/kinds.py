@@ -56,7 +56,8 @@ class Kind:
 
     @cached_property
     def main_way(self) -> Way | None:
-        lists = [way for way in self.ways[:_WAYS] if way.zone == Zone.CONTENT]
+        every = [*self.ways[:_WAYS], *links.ways(self.pages)[:1]]
+        lists = [way for way in every if way.zone == Zone.CONTENT]
         return max(lists, key=lambda way: way.share_of(self.pages), default=None)
 
     @cached_property

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.extract import text
+from pipeline import urls
+from pipeline.extract import anchors, text
 from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import chains, links, pagers, targeting
 from pipeline.infer.entries import Cards, Entry, pages_as_entries
@@ -15,7 +16,7 @@ from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import Setting
 from pipeline.infer.proposals import pointing_at
 from pipeline.infer.routes import Step
-from pipeline.infer.sample import Sample, Source, overlap, spread
+from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
 
 _JUDGED = 40  # cards
 _ORDER = ("renderer", "item_selector", "link_selector", "ignore", "recurse", "pagination")
@@ -87,12 +88,22 @@ class Level:
     def pass_over(self, pages: Sequence[Sample]) -> None:
         """Keeps the level from following its links to these, unless their URLs vouch for them."""
         found = self.links()
+        if not found:
+            return
         family, keys = Family.of_most({link.key for link in found}), {page.key for page in pages}
         is_telling = family.is_telling(self.pages[0].root)
         strays = {
             k.url for k in found if k.key in keys and not (is_telling and family.holds(k.key))
         }
-        if strays:
+        # To a crawl, `/index.html` is another page than `/`.
+        own, selector = self.pages[0], self.settings["link_selector"].value
+        spelt = (anchors.target(own.document, a) for a in anchors.find(own.document, selector))
+        strays |= {
+            urls.display(t.url)
+            for t in spelt
+            if t and key_of(t.url) == own.key and t.key != own.page.target.key
+        }
+        if strays and "ignore" not in self.settings:
             paths = (literal(url.split("/", 3)[3]) for url in sorted(strays))
             rule = {"url": f"//[^/]+/(?:{'|'.join(paths)})(?:#|$)"}
             self.settings["ignore"] = Setting({"links": [rule]}, "These pages list no entries")

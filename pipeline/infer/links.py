@@ -41,6 +41,11 @@ class Link:
     def form(self) -> str:
         return self.page.form(self.key)
 
+    @property
+    def is_furniture(self) -> bool:
+        """Whether it leads to a page that any site has."""
+        return any(map(vocabulary.NO_RECORDS.fullmatch, (last_part(self.key), self.text)))
+
 
 class Way:
     """Links that play the same part, on one or more sibling pages."""

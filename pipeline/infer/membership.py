@@ -10,39 +10,27 @@ from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
 from pipeline.infer.levels import Level
 from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
-from pipeline.infer.sitemap import Sitemap
 
 _PROBES = 4
-_FEWEST_REGIONS = 3
 _ALIKE = 0.4  # the share of its outline that a record's page has in common with some other
 _MOST_LEFT_OUT = 15  # more would show that URLs do not tell the pages apart
 
 
 class Membership:
-    def __init__(self, level: Level, source: Source, keys: set[str], lists: set[str]) -> None:
-        """`keys` are linked as the level's pages are, and `lists` belong to the levels above."""
+    def __init__(
+        self,
+        level: Level,
+        source: Source,
+        keys: set[str],
+        above: Sequence[set[str]],
+        family: Family | None,
+    ) -> None:
+        """`keys` are linked as the level's pages are, and `above` has those of each upper level."""
         self._level, self._source, self._root = level, source, level.pages[0].root
-        self._keys = (keys | {page.key for page in level.pages}) - lists or keys
-        self._lists = lists
-        self.family: Family | None = Family.of_most(self._keys)
-        self.leave_out([])
-
-    def widen(self, family: Family, sitemap: Sitemap) -> None:
-        """The sitemap's other folders may hold the same kind of page, each of another region."""
-        self.family, self._keys = family, set(sitemap.known(family))
-        depth = next(iter(self._keys)).count("/")
-        others = [
-            sitemap.known(f) for f in sitemap.families(2) if not f.is_furniture and f != family
-        ]
-        others = [own for own in others if next(iter(own)).count("/") == depth]
-        if len(others) >= _FEWEST_REGIONS and self._source.seen[0].is_home:
-            middles = (list(own.values())[len(own) // 2] for own in others[:2])
-            pages = [self._source.get(url, rendered=self._level.is_rendered) for url in middles]
-            alike = [page for page in pages if page and self._is_like(page, 1.5 * _ALIKE)]
-            if len(alike) == len(pages):
-                self._level.add(alike)
-                self._keys |= others[0].keys() | others[1].keys()
-                self.family = Family.of(self._keys)
+        self._lists = set().union(*above)
+        own = {page.key for page in level.pages}
+        self._keys = (keys - self._lists) | own
+        self.family: Family | None = family or Family.of_most(self._keys).across(above)
         self.leave_out([])
 
     def leave_out(self, listed: Iterable[str]) -> None:

@@ -104,10 +104,11 @@ def _leading_label(node: LexborNode) -> str | None:
 
 
 def _faults(name: str, selector: str, pairs: Sequence[tuple[Entry, LexborNode | None]]) -> float:
-    faults, strays = 0.0, []
+    faults, strays, hits = 0.0, [], 0
     for entry, target in pairs:
         found = entry.page.document.select(selector, entry.scope)
         found = [node for node in found[:8] if node.tag == "a" or node.text(strip=True)]
+        hits += bool(found)
         if target is not None:
             wanted = _content(target)
             if not found or _content(found[0]) != wanted:
@@ -121,7 +122,9 @@ def _faults(name: str, selector: str, pairs: Sequence[tuple[Entry, LexborNode | 
             faults += 0 if facts.is_plausible(name, entry.page, value) else 1.5
             faults += 0.3 * (name in facts.RECOGNISERS)
     is_template = len(strays) > 1 and len(set(strays)) == 1
-    return faults + 0.5 * len(strays) * is_template
+    # Wording that one entry has may be its own, not the template's.
+    is_lone = ":contains" in selector and hits == 1 and len(pairs) > 2
+    return faults + 0.5 * len(strays) * is_template + 0.35 * is_lone
 
 
 def _content(node: LexborNode) -> tuple[str, str | None]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pipeline.extract import text
-from pipeline.infer import evidence
+from pipeline.infer import evidence, links, vocabulary
 from pipeline.infer.entries import Cards
 from pipeline.infer.families import Family
 from pipeline.infer.kinds import Kind
@@ -69,7 +69,10 @@ def choose(routes: Sequence[Route]) -> list[Route]:
     best = max(routes, key=lambda route: route.score)
     same = [r for r in routes if r is best or (r.score > best.score - _CLOSE and r.is_like(best))]
     # Links bring regions and categories, and the sitemap can be added to them.
-    linked = [r for r in same if not r.top.family and r.size >= 0.2 * best.size] or [best]
+    linked = [r for r in same if not r.top.family and r.size >= 0.2 * best.size]
+    linked = (
+        [r for r in linked if not any(_is_part(r, other) for other in same)] or linked or [best]
+    )
     chosen = max(linked, key=lambda route: route.score)
     for other in sorted(linked, key=lambda route: -route.score):
         chosen = other if other is not chosen and _is_fuller(other, chosen) else chosen
@@ -79,15 +82,23 @@ def choose(routes: Sequence[Route]) -> list[Route]:
     return [replace(chosen, signs=signs), *(route for route in same if route is not chosen)]
 
 
+def _is_part(route: Route, other: Route) -> bool:
+    """Whether it starts on one of the several pages that the other passes through."""
+    page = route.top.pages[0]
+    level = next((own for own in other.kind.line() if own.way and page.key in own.keys), None)
+    if level is None or route.top.family:
+        return False
+    if len(route.steps) > 2 or Family.of(level.keys).is_telling(page.root):
+        return True
+    return route.top.length == 1 and bool(other.seen - route.seen)
+
+
 def _is_fuller(one: Route, other: Route) -> bool:
     if len(one.steps) == len(other.steps):
         return one.size > 1.2 * other.size
     short, long = sorted((one, other), key=lambda route: len(route.steps))
+    page = short.top.pages[0]
     # One list of everything misses nothing, while categories may.
-    is_paged = short.top.length > 1 and len(short.steps) <= 2
-    is_whole = is_paged or len(long.seen - short.seen) <= 0.02 * len(long.seen)
-    upper, page = long.steps[0].way, short.steps[0].pages[0]
-    siblings = upper.keys if upper else set()
-    is_part = page.key in siblings and (not is_paged or Family.of(siblings).is_telling(page.root))
-    is_enough = (is_whole and not (is_part and long.seen - short.seen)) or long.size <= short.size
-    return (one is short) == is_enough
+    is_all = len(short.steps) <= 2 and not links.lies_in(vocabulary.GROUPS, page.key, page.root)
+    is_whole = short.top.length > 1 or len(long.seen - short.seen) <= 0.02 * len(long.seen)
+    return (one is short) == ((is_all and is_whole) or long.size <= short.size)

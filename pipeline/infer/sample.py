@@ -78,6 +78,19 @@ class Sample:
         return frozenset(self.path(node) for node, _ in self.content)
 
     @cached_property
+    def title(self) -> str:
+        return "".join(
+            text.tidy(node.text()) for node in self.document.tree.css("head > title")[:1]
+        )
+
+    @cached_property
+    def heading(self) -> str:
+        """The first in the content that is no link, as a site's own name is."""
+        found = self.document.tree.css("h1, h2, h3")[:8]
+        own = [h for h in found if self.zones.of(h) == Zone.CONTENT and h.css_first("a") is None]
+        return text.text(own[0]) if own else ""
+
+    @cached_property
     def title_path(self) -> str | None:
         titles = [h for h in self.document.tree.css("h1") if self.zones.of(h) == Zone.CONTENT]
         return self.path(titles[0]) if titles else None

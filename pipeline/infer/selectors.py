@@ -85,7 +85,7 @@ def best(options: Iterable[Candidate], faults: Callable[[str], float]) -> tuple[
 def by_wording(node: LexborNode) -> list[Candidate]:
     """For a link or a button that says the same on every page."""
     found = []
-    if 0 < len(shown := text.text(node)) <= _SHORT_TEXT and not re.search(r"\d", shown):
+    if 0 < len(shown := text.text(node)) <= _SHORT_TEXT and not re.search(r"\d|\w[.@]\w", shown):
         found.append(Candidate(_WORDING, f"{node.tag}:contains({quoted(shown)})"))
     for name in ("aria-label", "title"):
         start = re.split(r"\d", node.attributes.get(name) or "")[0].strip()
@@ -136,7 +136,7 @@ def _by_neighbour(sample: Sample, node: LexborNode) -> list[Candidate]:
     if not shown:
         for name in sample.naming.meaningful(before)[-2:]:
             found.append(Candidate(_WORDING, f".{name} + {tag}"))
-    elif len(shown) <= _SHORT_TEXT and not re.search(r"\d", shown):
+    elif before.tag != "h1" and len(shown) <= _SHORT_TEXT and not re.search(r"\d", shown):
         found.append(Candidate(_STYLED + 0.4, f"{_tag(before)}:contains({quoted(shown)}) + {tag}"))
     if before.tag in HEADINGS:
         found.append(Candidate(_STYLED, f"{before.tag} + {tag}"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import chain
 from urllib.parse import unquote
 
 from pipeline.infer import links, vocabulary
@@ -15,6 +16,9 @@ from pipeline.transforms import without_accents
 _MOST_FILES = 5
 _KEPT = 6  # requests, without which nothing could be made of what a sitemap says
 _SAME_NAME = 0.6  # the share of words that a name and its page's URL have in common
+_FEWEST_REGIONS = (
+    6  # top folders with pages equally deep, which are then likelier places than kinds
+)
 _FEWEST = 8  # pages of one kind that make a directory
 
 
@@ -56,8 +60,8 @@ class Sitemap:
         likely = [url for likeness, _, url in sorted(scored)[:-3:-1] if likeness >= _SAME_NAME]
         return next((p for p in map(self._source.get, likely) if p and example.heads(p)), None)
 
-    def family_of(self, key: str) -> Family | None:
-        return next((family for family in self.families(1) if family.holds(key)), None)
+    def families_of(self, key: str) -> list[Family]:
+        return [family for family in self.families(1) if family.holds(key)][:2]
 
     def families(self, fewest: int = _FEWEST) -> list[Family]:
         """The kinds of page that URLs tell apart, the largest first."""
@@ -67,7 +71,15 @@ class Sitemap:
             folder, _, name = key.rpartition("/")
             stem = stem_of(name) if folder == self._start.root else ""
             kinds[self._start.form(key) + stem].append(key)
-        largest = sorted(kinds.values(), key=len, reverse=True)
+        regions: dict[str, list[list[str]]] = defaultdict(list)
+        for form, keys in kinds.items():
+            if (
+                Family.of(keys[:_FEWEST]).folders[self._start.root.count("/") :]
+                and not Family.of(keys).is_furniture
+            ):
+                regions[form.partition(" ")[0]].append(keys)
+        spanning = [list(chain(*own)) for own in regions.values() if len(own) >= _FEWEST_REGIONS]
+        largest = sorted([*kinds.values(), *spanning], key=len, reverse=True)
         found = (Family.of(keys) for keys in largest if len(keys) >= fewest)
         return [family for family in found if family.is_telling(self._start.root)]
 

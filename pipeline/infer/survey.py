@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pipeline.infer import doors, evidence, links, routes, vocabulary
+from pipeline.infer import doors, evidence, links, routes
 from pipeline.infer.clues import Clues
 from pipeline.infer.examples import Example
 from pipeline.infer.families import Family
@@ -49,8 +49,9 @@ class Survey:
         self._leads.append(
             _Lead(0.6 if self._start.pages[0].is_home else 0.1, self._lead_by_sitemap)
         )
-        if self.clues.named:
-            self._by_sitemap(self.sitemap.family_of(self.clues.named.key), 1, [self.clues.named])
+        if named := self.clues.named:
+            for family in self.sitemap.families_of(named.key):
+                self._by_sitemap(family, 1, [named])
         while self._leads and len(self._kinds) < _MOST_KINDS:
             lead = max(self._leads, key=self._worth)
             best = max((route.score for route in self._weighed()), default=_POSSIBLE - 1)
@@ -71,7 +72,7 @@ class Survey:
         read = {page.key for page in self._source.seen}
         pages: dict[str, Sample] = {}
         ranked = sorted(
-            distinct, key=lambda k: (-self.clues.pull(k), k.key not in read, _is_furniture(k))
+            distinct, key=lambda k: (-self.clues.pull(k), k.key not in read, k.is_furniture)
         )
         for link in ranked[: count + 2]:
             if len(pages) < count and (page := self._source.get(link.url, rendered=rendered)):
@@ -80,7 +81,17 @@ class Survey:
         return list(pages.values())
 
     def _weighed(self) -> list[Route]:
-        return [replace(r, signs=r.signs | self.clues.signs(r)) for r in self.routes]
+        """The routes, with what has come to light since each was noted."""
+        mentions = [r.kind for r in self.routes if r.signs.get("pages: about something else")]
+        found = []
+        for route in self.routes:
+            signs, cards = route.signs | self.clues.signs(route), route.cards
+            if cards and any(
+                k.parent is route.kind and k.way and cards.hold(k.way) for k in mentions
+            ):
+                signs["cards: link to a page each"] = 0
+            found.append(replace(route, signs=signs))
+        return found
 
     def _worth(self, lead: _Lead) -> float:
         """Another way to pages of a known kind is worth less than a way to unknown ones."""
@@ -109,7 +120,7 @@ class Survey:
 
     def _capped(self, kind: Kind) -> float:
         """The guess at how many pages there are, which the sitemap may show to be too high."""
-        family = Family.of(kind.keys)
+        family = Family.of(kind.keys).across(own.keys for own in list(kind.line())[1:])
         listed = self.sitemap.known(family)
         is_full = len(kind.keys & listed.keys()) >= 0.8 * len(kind.keys)
         return max(min(kind.count, len(listed)), len(kind.keys)) if is_full else kind.count
@@ -171,19 +182,21 @@ class Survey:
         start = self._start.pages[0]
         return start.is_home or doors.is_near(start, next(iter(self.sitemap.known(family))))
 
-    def _by_sitemap(self, family: Family | None, standing: float, known: list[Sample]) -> None:
-        if family is None or any(kind.family == family for kind in self._kinds):
+    def _by_sitemap(self, family: Family, standing: float, known: list[Sample]) -> None:
+        if any(kind.family == family for kind in self._kinds):
             return
         listed = self.sitemap.pages(family)
-        pages = [*known, *(page for page in self._source.seen if page.key in listed)]
-        pages = list({page.key: page for page in pages}.values())[:_PROBES]
+        pages = known or [page for page in self._source.seen if page.key in listed][:1]
         # The first is often the kind's own overview.
         unread = [
             url
             for url in spread(list(listed.values()))[1:]
             if key_of(url) not in self._source.asked
         ]
-        pages += filter(None, map(self._source.get, unread[: _PROBES - len(pages)]))
+        unread.sort(
+            key=lambda url: any(family.part(key_of(url)) == family.part(p.key) for p in pages)
+        )
+        pages = [*pages, *filter(None, map(self._source.get, unread[: _PROBES - len(pages)]))]
         if pages:
             is_elsewhere = not self._is_near(family)
             self._add(Kind(pages, None, None, len(listed), standing, is_elsewhere, family))
@@ -217,10 +230,6 @@ class Survey:
                 self._add(replace(kind, pages=[page, *kind.pages]))
                 for lead in [k for k in self._leads if k.way and self.clues.draws(k.way)][:2]:
                     lead.follow()
-
-
-def _is_furniture(link: Link) -> bool:
-    return bool(vocabulary.NO_RECORDS.fullmatch(links.last_part(link.key)))
 
 
 def _may_be_unbuilt(kind: Kind) -> float:

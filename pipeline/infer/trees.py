@@ -61,7 +61,7 @@ def _is_mixed(upper: Level, listing: Level, *, is_start: bool) -> bool:
             return False
         if listing.way is not None:
             found = {key for key in found if page.form(key) == listing.way.form}
-        is_mixed |= bool(found) and (is_first or not branches)
+        is_mixed |= len(found) > (listing.way is None) and (is_first or not branches)
     return is_mixed
 
 
