@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
 from selectolax.lexbor import LexborNode
 
+from pipeline.extract import text
 from pipeline.infer import evidence, lines, pagers, sitemap
 from pipeline.infer.entries import Cards
 from pipeline.infer.examples import Example
 from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Link, Way
 from pipeline.infer.routes import Route
-from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
+from pipeline.infer.sample import Sample, Source, elements, key_of, overlap, spread
 
 
 class Clues:
@@ -22,6 +24,7 @@ class Clues:
         self._name = next((example for example in examples if example.field == "name"), None)
         is_sought = self._name is not None and not self._name.is_on(start)
         self.named = known.page_of(self._name) if self._name and is_sought else None
+        self._behind_cards: set[str] = set()  # where the cards that show the name lead
         self._shown = cache(self._shown_by)
 
     def pull(self, link: Link) -> float:
@@ -29,9 +32,11 @@ class Clues:
         is_named = self.named is not None and link.key == self.named.key
         slug = bool(self._name and sitemap.spells(self._name, link.key))
         said = sum(e.equals(link.text) + e.is_in(link.text) for e in self._examples)
-        return 2 * is_named + slug + said
+        return 2 * is_named + slug + said + (link.key in self._behind_cards)
 
     def draws(self, way: Way) -> bool:
+        if (name := self._name) and any(map(name.is_on, way.pages)):
+            self._behind_cards |= {link.key for link, card in way.cards if name.is_of(card)}
         return bool(self._examples) and any(map(self.pull, way.links))
 
     def are_on(self, page: Sample) -> bool:
@@ -51,13 +56,14 @@ class Clues:
 
     def are_wanting(self, routes: Sequence[Route]) -> bool:
         return self._name is not None and not any(
-            self.signs(route)["example"] == 1 for route in routes
+            self.signs(route)["example"] > 0.5 for route in routes
         )
 
-    def next_list(self, routes: Sequence[Route], source: Source) -> tuple[Kind, str] | None:
-        """The unread listing that is likeliest to show the name."""
+    def next_list(self, routes: Sequence[Route], source: Source) -> tuple[float, Kind, str] | None:
+        """The unread listing that is likeliest to show the name, and how likely that is."""
         name, found = self._name, []
         assert name is not None
+        best = max((route.score for route in routes), default=0)
         for route in routes:
             kind = route.kind if route.cards else route.kind.parent
             if kind is None:
@@ -67,17 +73,27 @@ class Clues:
             later = (pagers.next_link(page.document) for page in read if kind.length > 1)
             unread += [(link.url, "") for link in later if link]
             unread = [pair for pair in unread if key_of(pair[0]) not in source.asked]
-            tried = len(kind.keys & source.asked)
+            tried = len(kind.keys & source.asked) + len(read) * (kind.length > 1)
             if unread:
                 url, shown = max(unread, key=lambda pair: name.likeness(pair[1]))
-                found.append((route.score + 3 * name.likeness(shown) - tried / 3, kind, url))
-        return max(found, key=lambda lead: lead[0])[1:] if found else None
+                belief = math.exp(min(0, route.score - best) / 2) * min(
+                    1, max(route.score, 0.5) / 4
+                )
+                found.append((belief * (0.5 + name.likeness(shown)) * 0.9**tried, kind, url))
+        return max(found, key=lambda lead: lead[0], default=None)
 
     def _shown_by(self, kind: Kind, cards: Cards | None) -> float:
         count = 0.0
         for example in self._examples:
             if cards:
-                count += any(example.is_of(node) for _, node in cards.parts)
+                shown = [node for _, node in cards.parts if example.is_of(node)]
+                # Prose may mention a name.
+                is_whole = (
+                    example.equals(text.own_text(n)) for node in shown for n in elements(node)
+                )
+                count += (
+                    1 if example.field != "name" and shown else any(is_whole) or 0.6 * bool(shown)
+                )
             elif any(example.is_about(page) for page in kind.pages):
                 count += 1
             elif kind.way:

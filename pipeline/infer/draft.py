@@ -96,8 +96,15 @@ class _Drafter:
             and not levels[-1].is_list
         ):
             levels[-1].add([named])
-        search.look_for(self._examples, levels, self._source, _FEWEST_RECORD_PAGES + 3)
         at = listing_of(levels)
+        showing = filter(self._survey.clues.are_on, self._source.seen)
+        like = [
+            p
+            for p in showing
+            if p.is_rendered == levels[at].is_rendered and len(levels[at].listed(p)) > 1
+        ]
+        levels[at].add([p for p in like if p.title_path == levels[at].pages[0].title_path][:1])
+        search.look_for(self._examples, levels, self._source, _FEWEST_RECORD_PAGES + 3)
         is_unread = bool(self._heads(at) - {page.key for page in levels[at].pages})
         is_short = max(len(levels[at].listed(page)) for page in levels[at].pages) <= _LONGEST_PAGE
         if is_unread and is_short and "pagination" not in levels[at].settings:

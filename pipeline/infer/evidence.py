@@ -25,11 +25,20 @@ def score(signs: Mapping[str, float]) -> float:
     return sum(WEIGHTS[name] * value for name, value in signs.items())
 
 
-def of_pages(kind: Kind, size: float) -> Signs:
+def of_size(size: float, seen: int) -> Signs:
+    """`size` is a guess at the number of records, of which `seen` were on the sample pages."""
+    return {
+        "size": math.log10(min(size, 3000)),
+        "seen": math.log10(min(seen, 300)),
+        "few": size < 10,
+    }
+
+
+def of_pages(kind: Kind) -> Signs:
     """For the kind's pages being one record each."""
     pages, main = kind.pages, kind.main_way
     lists = [c for c in kind.cards if len(c.entries) > len(pages) and not c.are_properties]
-    signs = _of_route(kind, size) | {
+    signs = _of_route(kind) | {
         "pages: contact or price": kind.are_records,
         "pages: structured entity": _share(pages, subjects.subject),
         "pages: articles": subjects.are_articles(pages),
@@ -52,6 +61,9 @@ def of_pages(kind: Kind, size: float) -> Signs:
         around = kind.parent.cards_around(way)
         signs |= {
             "pages: about something else": _share(pages, lambda page: _is_mentioned(page, way)),
+            "pages: list the kind above": main.share_of(pages)
+            if main and kind.parent.way and main.form == kind.parent.way.form != way.form
+            else 0,
             "links: one to a page": way.most == 1,
             "links: share of their page": way.share_of(kind.parent.pages),
             "links: outside the content": way.zone != Zone.CONTENT,
@@ -67,11 +79,11 @@ def of_pages(kind: Kind, size: float) -> Signs:
     return signs
 
 
-def of_cards(kind: Kind, cards: Cards, size: float) -> Signs:
+def of_cards(kind: Kind, cards: Cards) -> Signs:
     """For the cards on the kind's pages being one record each."""
     judged = spread(cards.entries)[:_JUDGED]
     titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
-    return _of_route(kind, size, cards) | {
+    return _of_route(kind, cards) | {
         "cards": 1,
         "cards: contact or price": cards.has_facts,
         "cards: title and more": cards.is_structured,
@@ -98,13 +110,12 @@ def of_cards(kind: Kind, cards: Cards, size: float) -> Signs:
     }
 
 
-def _of_route(kind: Kind, size: float, cards: Cards | None = None) -> Signs:
+def _of_route(kind: Kind, cards: Cards | None = None) -> Signs:
     line = list(kind.line())
     above = line if cards else line[1:]  # the kinds that would be lists
     top = line[-1].pages[0]
     return {
-        "size": math.log10(min(size, 3000)),
-        "few": size < 10,
+        "beneath hundreds": any(own.count > 200 for own in above),
         "way is obscure": min(3, -math.log(kind.standing)),
         "way leaves the start": kind.is_elsewhere,
         "way is long": max(0, len(above) - 3),

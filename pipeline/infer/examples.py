@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from pipeline.config.fields import RESERVED
 from pipeline.errors import TiercrawlError
 from pipeline.extract import text
-from pipeline.infer.sample import HEADINGS, Sample, plain
+from pipeline.infer.sample import HEADINGS, Sample, elements, plain
 
+_LEADING_PARTS = 3  # a badge or a number may stand before a name
 _PHONE_DIGITS = 9  # the last ones, which every spelling of a number shares
 
 
@@ -55,21 +57,23 @@ class Example:
             return False
         titles = card.css(", ".join(HEADINGS))[:2] or card.css("a, b, strong")[:3]
         shown = [*text.lines(card)[: 1 if titles else 3], *map(text.text, titles)]
-        return self.field != "name" or any(map(self.is_in, shown))
+        if self.field != "name" or any(map(self.is_in, shown)):
+            return True
+        parts = (own for node in elements(card) if (own := text.own_text(node)))
+        return any(map(self.equals, islice(parts, _LEADING_PARTS)))
 
     def is_about(self, page: Sample) -> bool:
         if self.field != "name":
             return self.is_on(page)
-        return self.heads(page) or any(
-            self.is_in(text.text(title)) for title in page.document.tree.css("h1")
-        )
+        titles = [page.heading, *map(text.text, page.document.tree.css("h1"))]
+        return self.heads(page) or any(map(self.is_in, titles))
 
     def heads(self, page: Sample) -> bool:
         """Whether the page is about what the example names."""
         tree = page.document.tree
-        if any(self.equals(text.text(title)) for title in tree.css("h1")):
+        if any(map(self.equals, [page.heading, *map(text.text, tree.css("h1"))])):
             return True
-        is_titled = any(self.is_in(title.text()) for title in tree.css("head > title"))
+        is_titled = self.is_in(page.title)
         return is_titled and any(self.equals(own) for _, own in page.content)
 
     def is_behind(self, href: str) -> bool:

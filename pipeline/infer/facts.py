@@ -26,15 +26,17 @@ _STREET = re.compile(
     r"|lane|way|hwy|highway|pkwy|parkway|ct|court|pl|place|plaza|sq|square|terrace|close"
     r"|crescent|circle|trail|pike|row|broadway)\b|\bp\.? ?o\.? box \d"
     r"|(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|plein"
-    r"|gatan|vägen|vej|veien|katu) ?\d"
+    r"|gatan|gata|gate|vägen|vej|vei|veien|katu|utca|ulice) ?\d"
     r"|\d,? (?:rue|avenue|boulevard|chemin|route|place|impasse|quai)\b"
     r"|\b(?:calle|avenida|avda|carrer|rua|via|viale|piazza|corso|ul|ulica|jalan|jl|ул|улица|проспект)"
-    r"\b[. ][^\d]{2,40}\d|\d丁目|[路街道]\d+[号號]",
+    r"\b[. ][^\d]{2,40}\d|\d丁目|[路街道]\d+[号號]|[로길] ?\d+",
     re.IGNORECASE,
 )
 _POSTCODE = re.compile(
     r"\b[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
-    r"|(?:^|, )(?:\d{5}|\d\d-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][a-zà-ÿ]|\b[A-Z]{2,3} \d{4}$|〒"
+    r"|(?:^|, )(?:\d{5}|\d\d-\d{3}|\d{4}-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][a-zà-ÿ]|〒"
+    r"|\d\w?, \d{4} [A-ZÀ-Ý][a-zà-ÿ]|\b[A-Z]{2,3} \d{4}$"
+    r"|,.*, [A-Z][A-Za-z ]+ (?:- )?\d{6}\b|\b\d{5}-\d{3}\b"
 )
 _CURRENCY = r"[$€£¥₹₽₺₫₩]|\b(?:USD|EUR|GBP|CHF|BYN|kr|zł|Kč|Rs|Rp|руб|грн)\b\.?"
 _PRICE = re.compile(rf"(?:{_CURRENCY}) ?\d[\d.,]*|\d[\d., ]* ?(?:{_CURRENCY})")
@@ -127,9 +129,15 @@ def _address(page: Sample, node: LexborNode, own: str) -> float:
     if not 8 <= len(shown) <= _LONGEST_ADDRESS or node.tag in HEADINGS[:2] or "@" in shown[:30]:
         return 0
     # A sentence may mention a street.
-    if not is_marked and len(re.findall(r"\b[a-z]{3,}\b", shown)) > 6:
+    if not is_marked and len(re.findall(r"\b[a-z]{3,}\b", shown)) > 6 + 2 * shown.count(","):
         return 0
-    return 3 * is_marked + 2 * bool(_STREET.search(shown)) + 1.5 * bool(_POSTCODE.search(shown))
+    is_mapped = bool(re.search(r"maps", _href(node)) and re.search(r"\d.*,|,.*\d", shown))
+    return (
+        3 * is_marked
+        + 2 * is_mapped
+        + 2 * bool(_STREET.search(shown))
+        + 1.5 * bool(_POSTCODE.search(shown))
+    )
 
 
 def _price(page: Sample, node: LexborNode, own: str) -> float:

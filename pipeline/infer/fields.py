@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
@@ -59,6 +59,8 @@ def standard(role: str, entries: Sequence[Entry], named: Sequence[str]) -> Propo
     sound = [p for p in ways_to_read(role, entries, named) if _is_sound(role, p, entries)]
     if role == "name":
         sound = [p for p in sound if p.filled >= max(other.filled for other in sound)]
+    if role == "address":  # structured data may lack the postcode that the page shows
+        sound = [p for p in sound if not any(_has_more_numbers(other, p) for other in sound)]
     most = max((proposal.variety for proposal in sound), default=0)
     return next((proposal for proposal in sound if proposal.variety >= 0.85 * most), None)
 
@@ -86,7 +88,25 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
     is_sure = any(recognised(entries, role, least=3)) if role in facts.RECOGNISERS else True
     if is_sure or sum(target is not None for target in targets) >= len(entries) / 2:
         if found := pointing_at(role, entries, targets, **typed, **_reading(role, targets)):
-            yield found
+            yield _whole_if_bare(found, entries) if role == "name" else found
+
+
+def _whole_if_bare(name: Proposal, entries: Sequence[Entry]) -> Proposal:
+    """A line that has nothing but a name may not set it apart."""
+    bare = [e for e, value in zip(entries, name.values, strict=True) if not value]
+    if bare and all(e.scope is not None and len(e.parts) == 1 for e in bare):
+        return Proposal.tried(name.spec | {"selector": f"{name.spec['selector']}, :scope"}, entries)
+    return name
+
+
+def _has_more_numbers(one: Proposal, other: Proposal) -> bool:
+    numbers = [[set(re.findall(r"\d+", value)) for value in own.values] for own in (one, other)]
+    fuller = [
+        a > b and all(len(n) in (4, 5, 6) for n in a - b)
+        for a, b in zip(*numbers, strict=True)
+        if b
+    ]
+    return "structured" in other.spec and sum(fuller) > 0.8 * len(fuller)
 
 
 def _street_is_whole(entries: Sequence[Entry]) -> bool:
@@ -119,7 +139,10 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
         is_decorated = (
             len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
         )
-        if is_decorated and sum(map(bool, extras)) > 1:
+        has_subtitles = len(extras) == len(nodes) and any(
+            n.css_first("br ~ *, small") for n in nodes
+        )
+        if has_subtitles or (is_decorated and sum(map(bool, extras)) > 1):
             return {"own_text": True}
         return _unframed([text.text(node) for node in nodes])
     if role == "website":
@@ -179,10 +202,17 @@ def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
 
 def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
     constant = repeated([[own for _, own in entry.parts] for entry in entries])
+    counts = Counter(own for entry in entries for own in {own for _, own in entry.parts})
     found = []
     for entry in entries:
         scored = [
-            (_title_score(entry, node, shown) - index / len(entry.parts), index, node)
+            (
+                _title_score(entry, node, shown)
+                - index / len(entry.parts)
+                - 2.5 * (counts[shown] > 1 + len(entries) // 12),
+                index,
+                node,
+            )
             for index, (node, own) in enumerate(entry.parts)
             if (own or node.tag in HEADINGS)
             and (shown := text.text(node)) not in constant
@@ -196,6 +226,11 @@ def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
 def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
     tag = node.tag or ""
     rank = 4.5 - 0.5 * HEADINGS.index(tag) + (tag == "h1") if tag in HEADINGS else 0
+    parent = node.parent
+    if tag == "a" and parent is not None and parent.tag in HEADINGS and not text.own_text(parent):
+        # What else the heading holds is a badge, a price or a maker.
+        is_lead = text.text(parent).startswith(f"{shown} ")
+        rank = _title_score(entry, parent, shown) - 0.6 if is_lead else 0
     score = (
         rank
         + 1.5 * facts.is_named("name", node)

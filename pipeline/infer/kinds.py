@@ -39,6 +39,10 @@ class Kind:
         return self.way.keys if self.way else {page.key for page in self.pages}
 
     @cached_property
+    def likely_family(self) -> Family:
+        return self.family or Family.of(self.keys).across(own.keys for own in list(self.line())[1:])
+
+    @cached_property
     def ways(self) -> list[Way]:
         """The groups of links that may lead further down, the likeliest first."""
         above = {key for kind in self.line() for key in kind.keys}

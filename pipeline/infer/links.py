@@ -18,12 +18,8 @@ from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import pagers, vocabulary
 from pipeline.infer.furniture import Zone
 from pipeline.infer.sample import HEADINGS, Sample, is_within, key_of, overlap, position, repeated
+from pipeline.scan import following
 
-_FILE = re.compile(
-    r"\.(?:pdf|jpe?g|png|gif|webp|svg|zip|gz|docx?|xlsx?|pptx?|csv|json|xml|rss|txt|mp[34]|ics|vcf)"
-    r"(?:$|\?)",
-    re.IGNORECASE,
-)
 _ZONE_WEIGHT = {Zone.CONTENT: 1.0, Zone.ASIDE: 0.2, Zone.MENU: 0.1}
 _LONG_CARD = 200  # characters; more text makes a card no more of an entry
 _ALPHABET = 8  # this many single letters are an index
@@ -161,7 +157,7 @@ def links_on(page: Sample) -> list[Link]:
         if (
             url
             and page.scope.allows(url)
-            and not _FILE.search(url)
+            and not following.is_file(url)
             and not anchors.ACTION.search(url)
         ):
             if (key := key_of(url)) != page.key and not _switches_language(page, node):
@@ -276,9 +272,9 @@ def _has_telling_url(link: Link) -> bool:
 
 
 def _without_pager(page: Sample, links: list[Link]) -> list[Link]:
-    row, following = pagers.numbered(page.document), pagers.next_link(page.document)
+    row, later = pagers.numbered(page.document), pagers.next_link(page.document)
     paged = {key_of(url) for _, url in row.links.values()} if row else set()
-    paged |= {key_of(following.url)} if following else set()
+    paged |= {key_of(later.url)} if later else set()
     return [link for link in links if link.key not in paged]
 
 

@@ -12,7 +12,7 @@ from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.infer.furniture import Zone, Zones
 
 _NEVER_ITEMS = text.UNSEEN | frozenset(
-    "br hr td th col option input source path g meta link img b i em strong".split()
+    "br hr col option input source path g meta link img b i em strong".split()
 )
 _ALIKE = 0.5  # the share of their parts that two items must have in common
 _LONG_ITEM = 300  # characters; more text makes an item no more of an entry
@@ -46,6 +46,11 @@ def find_lists(document: HtmlDocument, *, fewest: int = 3) -> list[FoundList]:
     return sorted(found, key=lambda run: (run.is_navigation, -run.weight))
 
 
+def is_box(cell: LexborNode) -> bool:
+    """Whether a table's cell is laid out as a card, and is not one value of a row."""
+    return cell.css_first("h2, h3, h4, h5") is not None and cell.css_first("table") is None
+
+
 def is_twin(one: LexborNode, other: LexborNode) -> bool:
     return _is_alike(_shape(one), _shape(other))
 
@@ -53,7 +58,7 @@ def is_twin(one: LexborNode, other: LexborNode) -> bool:
 def _runs(children: list[LexborNode], fewest: int) -> list[list[LexborNode]]:
     by_tag: dict[str, list[LexborNode]] = defaultdict(list)
     for child in children:
-        if child.tag not in _NEVER_ITEMS:
+        if child.tag not in _NEVER_ITEMS and (child.tag not in ("td", "th") or is_box(child)):
             by_tag[child.tag or ""].append(child)
     runs: list[list[LexborNode]] = []
     for siblings in by_tag.values():

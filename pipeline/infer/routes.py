@@ -38,6 +38,11 @@ class Route:
         return evidence.score(self.signs)
 
     @property
+    def merit(self) -> float:
+        """Its score with no example: that says which records are wanted, not how to reach them."""
+        return evidence.score({k: v for k, v in self.signs.items() if not k.startswith("example")})
+
+    @property
     def has_facts(self) -> bool:
         return any(value for name, value in self.signs.items() if name.endswith("or price"))
 
@@ -67,18 +72,20 @@ class Route:
 def choose(routes: Sequence[Route]) -> list[Route]:
     """The routes to the likeliest records, the one to take first."""
     best = max(routes, key=lambda route: route.score)
-    same = [r for r in routes if r is best or (r.score > best.score - _CLOSE and r.is_like(best))]
+    same = [r for r in routes if r is best or (r.merit > best.merit - _CLOSE and r.is_like(best))]
     # Links bring regions and categories, and the sitemap can be added to them.
     linked = [r for r in same if not r.top.family and r.size >= 0.2 * best.size]
     linked = (
         [r for r in linked if not any(_is_part(r, other) for other in same)] or linked or [best]
     )
-    chosen = max(linked, key=lambda route: route.score)
-    for other in sorted(linked, key=lambda route: -route.score):
+    chosen = max(linked, key=lambda route: route.merit)
+    for other in sorted(linked, key=lambda route: -route.merit):
         chosen = other if other is not chosen and _is_fuller(other, chosen) else chosen
-    signs = chosen.signs | {
-        name: 1 for name in best.signs if name.endswith("or price") and best.signs[name]
-    }
+    signs = (
+        chosen.signs
+        | {"example": best.signs["example"]}
+        | {name: 1 for name in best.signs if name.endswith("or price") and best.signs[name]}
+    )
     return [replace(chosen, signs=signs), *(route for route in same if route is not chosen)]
 
 

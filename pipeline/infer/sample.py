@@ -17,6 +17,7 @@ from pipeline.extract.fields import FieldReader
 from pipeline.extract.htmldoc import HtmlDocument, ancestors
 from pipeline.extract.page import Page
 from pipeline.infer.furniture import Zone, Zones
+from pipeline.infer.lists import is_box
 from pipeline.infer.naming import Naming
 from pipeline.scope import Scope
 
@@ -99,8 +100,8 @@ class Sample:
         """Equal for elements that play the same part, on this page or on another like it."""
         above = list(ancestors(node))
         named = [self.naming.kind(step) for step in (node, *above[:2])]
-        cell = next((step for step in (node, *above[:3]) if step.tag == "td"), None)
-        column = position(cell) if cell is not None else ""
+        cell = next((step for step in (node, *above[:3]) if step.tag in ("td", "th")), None)
+        column = position(cell) if cell is not None and not is_box(cell) else ""
         return f"{'<'.join(step.tag or '' for step in (node, *above))} {named} {column}"
 
 

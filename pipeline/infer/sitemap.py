@@ -28,6 +28,7 @@ class Sitemap:
         self.url: str | None = None
         self._unread: list[str] | None = None
         self._pages: dict[str, str] = {}
+        self._known: dict[Family | None, dict[str, str]] = {}
         self._files = 0
 
     def pages(self, family: Family | None = None) -> dict[str, str]:
@@ -46,7 +47,11 @@ class Sitemap:
 
     def known(self, family: Family | None = None) -> dict[str, str]:
         """The same, as far as the sitemap has been read."""
-        return {key: url for key, url in self._pages.items() if not family or family.holds(key)}
+        if family not in self._known:
+            self._known[family] = {
+                k: url for k, url in self._pages.items() if not family or family.holds(k)
+            }
+        return self._known[family]
 
     def page_of(self, example: Example) -> Sample | None:
         """The page that the example heads, if its URL spells the example."""
@@ -87,6 +92,7 @@ class Sitemap:
         assert self._unread is not None
         pages, further = self._source.sitemap(url)
         self._files += 1
+        self._known.clear()
         self._pages.update((key_of(page), page) for page in pages)
         self._unread += further
         return bool(pages or further)

@@ -52,17 +52,20 @@ class Survey:
         if named := self.clues.named:
             for family in self.sitemap.families_of(named.key):
                 self._by_sitemap(family, 1, [named])
-        while self._leads and len(self._kinds) < _MOST_KINDS:
-            lead = max(self._leads, key=self._worth)
-            best = max((route.score for route in self._weighed()), default=_POSSIBLE - 1)
-            is_good = best >= _CONVINCING and not self.clues.are_wanting(self.routes)
-            if self._worth(lead) < (0.25 if is_good else 0.02):
+        while len(self._kinds) < _MOST_KINDS:
+            weighed, is_wanting = self._weighed(), self.clues.are_wanting(self.routes)
+            best = max((route.score for route in weighed), default=_POSSIBLE - 1)
+            leads = list(self._leads)
+            if is_wanting and (unread := self.clues.next_list(weighed, self._source)):
+                leads.append(_Lead(unread[0], partial(self._search, *unread[1:])))
+            lead = max(leads, key=self._worth, default=None)
+            is_good = best >= _CONVINCING and not is_wanting
+            if lead is None or self._worth(lead) < (0.25 if is_good else 0.02):
                 break
             if self._source.left <= (_RESERVE if is_good else _LAST_RESERVE + 3 * (best > 0)):
                 break
-            self._leads.remove(lead)
+            self._leads = [other for other in self._leads if other is not lead]
             lead.follow()
-        self._search()
         found = [route for route in self._weighed() if route.score >= _POSSIBLE]
         return routes.choose(found) if found else []
 
@@ -90,7 +93,10 @@ class Survey:
                 k.parent is route.kind and k.way and cards.hold(k.way) for k in mentions
             ):
                 signs["cards: link to a page each"] = 0
-            found.append(replace(route, signs=signs))
+            size = route.size if cards else self._capped(route.kind)
+            found.append(
+                replace(route, size=size, signs=signs | evidence.of_size(size, len(route.seen)))
+            )
         return found
 
     def _worth(self, lead: _Lead) -> float:
@@ -104,12 +110,14 @@ class Survey:
     def _add(self, kind: Kind) -> None:
         self._kinds.append(kind)
         if (kind.way or kind.family) and kind.count >= _FEWEST:
-            size = self._capped(kind)
-            self.routes.append(Route(kind, None, size, evidence.of_pages(kind, size)))
+            self.routes.append(Route(kind, None, kind.count, evidence.of_pages(kind)))
         for cards in self.clues.cards_of(kind):
-            size = kind.reach(cards.titles_on(kind.pages), kind.length)
+            shown = cards.titles_on(kind.pages)
+            # Where the pages are of all sorts, the list that one has says nothing of the others.
+            is_lone = not all(shown) and kind.likeness < 0.3
+            size = max(map(len, shown)) if is_lone else kind.reach(shown, kind.length)
             if size >= _FEWEST:
-                self.routes.append(Route(kind, cards, size, evidence.of_cards(kind, cards, size)))
+                self.routes.append(Route(kind, cards, size, evidence.of_cards(kind, cards)))
         if len(list(kind.line())) <= _DEEPEST:
             found = [(self._standing(kind, way), way) for way in kind.ways]
             pulled = [(s * (1 + 9 * self.clues.draws(way)), s, way) for s, way in found]
@@ -120,8 +128,7 @@ class Survey:
 
     def _capped(self, kind: Kind) -> float:
         """The guess at how many pages there are, which the sitemap may show to be too high."""
-        family = Family.of(kind.keys).across(own.keys for own in list(kind.line())[1:])
-        listed = self.sitemap.known(family)
+        listed = self.sitemap.known(kind.likely_family)
         is_full = len(kind.keys & listed.keys()) >= 0.8 * len(kind.keys)
         return max(min(kind.count, len(listed)), len(kind.keys)) if is_full else kind.count
 
@@ -218,18 +225,11 @@ class Survey:
             if built is self._start:
                 self._lead_to_sections()
 
-    def _search(self) -> None:
-        """Reads further lists while none has shown the name that the user gave."""
-        while self.clues.are_wanting(self.routes) and self._source.left > _LAST_RESERVE + 2:
-            if not (found := self.clues.next_list(self._weighed(), self._source)):
-                return
-            kind, url = found
-            page = self._source.get(url, rendered=kind.pages[0].is_rendered)
-            if page and self.clues.are_on(page):
-                self._leads.clear()
-                self._add(replace(kind, pages=[page, *kind.pages]))
-                for lead in [k for k in self._leads if k.way and self.clues.draws(k.way)][:2]:
-                    lead.follow()
+    def _search(self, kind: Kind, url: str) -> None:
+        """Reads one more of the kind's lists, in case it shows the name that the user gave."""
+        page = self._source.get(url, rendered=kind.pages[0].is_rendered)
+        if page and self.clues.are_on(page):
+            self._add(replace(kind, pages=[page, *kind.pages]))
 
 
 def _may_be_unbuilt(kind: Kind) -> float:

@@ -88,7 +88,7 @@ LABELS = {
         r"description|about(?: us)?|summary|overview|bio|beschreibung|descripción|descrição"
         r"|descrizione|beschrijving|opis|описание|概要|简介"
     ),
-    "price": _any(r"price|preis|prix|precio|preço|prezzo|prijs|cena|цена|価格|价格"),
+    "price": _any(r"(?:\w+ )?price|cost|preis|prix|precio|preço|prezzo|prijs|cena|цена|価格|价格"),
 }
 # Words in the class names of those fields.
 CLASS_WORDS = {
