@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from selectolax.lexbor import LexborNode
@@ -16,6 +17,7 @@ from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Link, Way
 from pipeline.infer.routes import Route
 from pipeline.infer.sample import Sample, Source, elements, key_of, overlap, spread
+from pipeline.transforms import without_accents
 
 
 class Clues:
@@ -49,6 +51,14 @@ class Clues:
 
     def signs(self, route: Route) -> evidence.Signs:
         shown = self._shown(route.kind, route.cards)
+        if (
+            route.cards
+            and self._name
+            and any(
+                self._name.heads(p) or sitemap.spells(self._name, p.key) for p in route.kind.pages
+            )
+        ):
+            shown = 0  # they are the parts of its page
         if not route.cards and not shown and self.named:
             shown = min(_kinship(page, self.named) for page in route.kind.pages)
         is_read = route.size <= len(route.seen) and route.kind.family is None
@@ -59,28 +69,33 @@ class Clues:
             self.signs(route)["example"] > 0.5 for route in routes
         )
 
-    def next_list(self, routes: Sequence[Route], source: Source) -> tuple[float, Kind, str] | None:
-        """The unread listing that is likeliest to show the name, and how likely that is."""
-        name, found = self._name, []
+    def places(
+        self, routes: Sequence[Route], source: Source
+    ) -> Iterator[tuple[float, tuple[Kind, str]]]:
+        """Unread pages that may show the name: how likely each is to, its kind and its URL."""
+        name = self._name
         assert name is not None
         best = max((route.score for route in routes), default=0)
         for route in routes:
+            belief = math.exp((route.score - best) / 2) * min(1, max(route.score, 0.5) / 4)
+            guess = None if route.cards else _url_for(name, route.kind)
+            if guess and key_of(guess) not in source.asked:
+                yield belief, (route.kind, guess)
             kind = route.kind if route.cards else route.kind.parent
             if kind is None:
                 continue
             unread = [(k.url, k.text) for k in spread(kind.way.links)] if kind.way else []
-            read = [p for p in source.seen if p.title_path == kind.pages[0].title_path]
-            later = (pagers.next_link(page.document) for page in read if kind.length > 1)
+            read = [
+                p
+                for p in source.seen
+                if kind.length > 1 and p.title_path == kind.pages[0].title_path
+            ]
+            later = (pagers.next_link(page.document) for page in read)
             unread += [(link.url, "") for link in later if link]
-            unread = [pair for pair in unread if key_of(pair[0]) not in source.asked]
-            tried = len(kind.keys & source.asked) + len(read) * (kind.length > 1)
-            if unread:
+            if unread := [pair for pair in unread if key_of(pair[0]) not in source.asked]:
                 url, shown = max(unread, key=lambda pair: name.likeness(pair[1]))
-                belief = math.exp(min(0, route.score - best) / 2) * min(
-                    1, max(route.score, 0.5) / 4
-                )
-                found.append((belief * (0.5 + name.likeness(shown)) * 0.9**tried, kind, url))
-        return max(found, key=lambda lead: lead[0], default=None)
+                tried = len(kind.keys & source.asked) + len(read)
+                yield belief * (0.5 + name.likeness(shown)) * 0.93**tried, (kind, url)
 
     def _shown_by(self, kind: Kind, cards: Cards | None) -> float:
         count = 0.0
@@ -105,6 +120,19 @@ class Clues:
         page = next((page for page in kind.pages if page.key == link.key), None)
         is_own = page is None or example.is_on(page) or example.is_in(link.text)
         return is_own and example.is_of(card)
+
+
+def _url_for(name: Example, kind: Kind) -> str | None:
+    """Where the name's page would be, if the kind's URLs differ only in spelling their headings."""
+    frames = {page.url.rpartition(_slug(page.heading) or "?")[::2] for page in kind.pages}
+    before, after = frames.pop()
+    return (
+        f"{before}{slug}{after}" if before and not frames and (slug := _slug(name.text)) else None
+    )
+
+
+def _slug(title: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", without_accents(re.sub("['’]", "", title.lower()))))
 
 
 def _kinship(one: Sample, other: Sample) -> float:

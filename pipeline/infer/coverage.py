@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from pipeline import urls
@@ -13,11 +14,13 @@ from pipeline.infer.levels import Level
 from pipeline.infer.links import Link, Way
 from pipeline.infer.membership import Membership
 from pipeline.infer.plan import Setting
-from pipeline.infer.sample import Sample, Source, key_of, repeated, spread
+from pipeline.infer.sample import Sample, Source, key_of, overlap, repeated, spread
 from pipeline.infer.sitemap import Sitemap
 
 _KEPT = 8  # requests, for the records
 _SHORT_CHAIN = 8  # pages, which are few enough to read them all
+_PAGE_NAME = r"^(?:\w+://)?(?:www\.)?(.*?)(?:/index\.\w+|\.html?|/)?$"
+_FILE_NAME = r"([^/]+?)(?:/index\.\w+|\.html?|/)?$"
 _STRAYS = 2  # pages that are read in case they are listings which the route misses
 
 
@@ -36,7 +39,8 @@ class Coverage:
         above += [{page.key} for level in levels[:-1] for page in level.pages]
         self._members = Membership(self._last, source, self._listed() | others, above, family)
         self._mapped: dict[str, str] = {}
-        self.is_spelt_twice = False  # whether the crawl will meet a page under two URLs
+        # If the crawl will meet a page under two URLs, a regex for what those have in common.
+        self.same_page: str | None = None
 
     def further_starts(self, sitemap: Sitemap, *, is_needed: bool) -> list[Setting]:
         """`is_needed` says that the route has no start of its own."""
@@ -47,7 +51,10 @@ class Coverage:
             self._by_neighbours()
         spellings = {urls.identity(url) for url in self._mapped.values()}
         spellings |= {urls.identity(link.url) for link in self._links(is_browsed=bool(found[1]))}
-        self.is_spelt_twice = len(spellings) > len(set(map(page_name, spellings))) + 1
+        if len(spellings) > len(set(map(page_name, spellings))) + 1:
+            self.same_page = _PAGE_NAME
+        if not self._last.is_list and self._is_in_several_folders():
+            self.same_page = _FILE_NAME
         return [setting for setting in found if setting]
 
     def _by_sitemap(self, sitemap: Sitemap, *, is_needed: bool) -> Setting | None:
@@ -81,9 +88,15 @@ class Coverage:
         }
         if any(fresh.values()) and self._read_short_list(0):
             return self._by_browsing()
+        if self._is_read() and not self._members.family.is_named(self._last.pages[0].root):
+            return None  # its folders are all known, and the pattern would let in any other
         if not (self._mapped or self._is_read()):
             # The route's own listings were not all read, and one list of everything misses nothing.
-            own = self._lists() if not self._is_one_list() else {page.key for page in fresh}
+            own = (
+                self._lists()
+                if not (self._is_one_list() and self._has_its_end())
+                else {page.key for page in fresh}
+            )
             fresh = {page: found for page, found in fresh.items() if page.key not in own}
         if not self._members.confirm([url for found in fresh.values() for url in found], 2):
             return None
@@ -114,6 +127,25 @@ class Coverage:
             self._last.settings["recurse"] = Setting(
                 {"selector": selector.value}, note, doubt * (not is_one_list)
             )
+
+    def _is_in_several_folders(self) -> bool:
+        """Whether a record's page also lies beneath each of its categories, as in many shops."""
+        found = [k for page in self._source.seen for k in links.links_on(page)]
+        places: dict[str, dict[str, str]] = defaultdict(dict)
+        for link in (*self._links(), *found):
+            places[links.last_part(link.key)].setdefault(page_name(link.key), link.url)
+        own = [places[links.last_part(key)] for key in sorted(self._listed())]
+        own = [spelt for spelt in own if len(spelt) > 1]
+        if len(own) < 3 or self._source.left < 2:
+            return False
+        read = self._source.asked
+        pair = list(
+            max(own, key=lambda spelt: sum(key_of(url) in read for url in spelt.values())).values()
+        )[:2]
+        one, other = (self._source.get(url, rendered=self._last.is_rendered) for url in pair)
+        if one is None or other is None or one.heading != other.heading or one is other:
+            return False
+        return overlap(*({own for _, own in page.content} for page in (one, other))) > 0.8
 
     def _read_short_list(self, total: int) -> bool:
         """Reads a sole list to its end if that is near. True if it was not read before."""
@@ -146,6 +178,13 @@ class Coverage:
         top = self._levels[0]
         is_group = links.lies_in(vocabulary.GROUPS, top.pages[0].key, top.pages[0].root)
         return len(self._levels) == 2 and "recurse" not in top.settings and not is_group
+
+    def _has_its_end(self) -> bool:
+        """Whether the last page that the sole list's pager names can be read."""
+        row = pagers.numbered(self._levels[0].pages[0].document)
+        if row is None or self._source.left <= _KEPT // 2:
+            return True
+        return self._source.get(row.links[max(row.links)][1]) is not None
 
     def _is_all_wanted(self) -> bool:
         """A start on one category stays within it."""
@@ -192,12 +231,9 @@ def from_sitemap(sitemap: Sitemap, family: Family) -> Setting:
     return Setting({"sitemap": sitemap.url, "match": family.pattern}, note)
 
 
-PAGE_NAME = r"^(?:\w+://)?(?:www\.)?(.*?)(?:/index\.\w+|\.html?|/)?$"  # for a config, too
-
-
 def page_name(url: str) -> str:
     """Equal for the spellings that a server may treat as one page, though a crawl cannot."""
-    return re.sub(PAGE_NAME, r"\1", url)
+    return re.sub(_PAGE_NAME, r"\1", url)
 
 
 def _folders(keys: set[str], root: str) -> str:

@@ -11,7 +11,7 @@ from pipeline.extract import text
 from pipeline.infer import chains, pagers, search, siblings, trees
 from pipeline.infer.columns import columns
 from pipeline.infer.country import other_country
-from pipeline.infer.coverage import PAGE_NAME, Coverage, from_sitemap
+from pipeline.infer.coverage import Coverage, from_sitemap
 from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
 from pipeline.infer.levels import Level, listing_of
@@ -75,10 +75,10 @@ class _Drafter:
         phones = [entry.read(phone) for entry in entries[-1][:_JUDGED]] if phone else []
         may_repeat = levels[-1].is_list and (len(levels) > 1 or "recurse" in levels[-1].settings)
         dedup = _dedup(found[-1], entries[-1]) if may_repeat else None
-        if coverage.is_spelt_twice and not levels[-1].is_list:
+        if coverage.same_page and not levels[-1].is_list:
             if all(field.value["name"] not in ("address", "page") for field in found[-1]):
-                page = {"name": "page", "template": "${source_url}", "regex": PAGE_NAME}
-                found[-1].append(Setting(page, "The site spells the URL of a page in two ways"))
+                page = {"name": "page", "template": "${source_url}", "regex": coverage.same_page}
+                found[-1].append(Setting(page, "The site has several URLs for one page"))
                 dedup = Setting({"keys": ["page"]})
         site = _site(levels[0].pages[0], starts, phones)
         return Plan(site, plans, list(self._doubts(unseen)), dedup)

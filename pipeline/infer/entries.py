@@ -159,6 +159,12 @@ class Cards:
         return sum(any(own) for own in zip(*found, strict=True)) > len(judged) / 2
 
     @cached_property
+    def are_headed_alike(self) -> bool:
+        """Whether there are many to a page, each with a heading: no one record's sections."""
+        headed = sum(entry.root.css_first(_TITLES) is not None for entry in self.entries)
+        return headed > 0.8 * len(self.entries) and headed > 6 * len({e.page for e in self.entries})
+
+    @cached_property
     def are_properties(self) -> bool:
         """Whether most start with a label or lead to a list, as the lines of one record do."""
         found = (bool(self._links[e]) or ":" in text.text(e.root)[:20] for e in self.entries)

@@ -54,6 +54,7 @@ def of_pages(kind: Kind) -> Signs:
         "pages: links beneath": any(way.is_beneath and way.most > 1 for way in kind.ways[:3]),
         "pages: have a pager": kind.length > 1,
         "pages: headed as linked": _share(pages, _is_headed_as_linked),
+        "pages: named lower down": _share(pages, _is_named_lower_down),
         "pages: only in the sitemap": kind.way is None,
     }
     if (way := kind.way) and kind.parent:
@@ -142,6 +143,14 @@ def _is_one_of_many(kind: Kind) -> bool:
 def _is_headed_as_linked(page: Sample) -> bool:
     titles = page.document.tree.css("h1, h2")[:4]
     return bool(page.via) and any(plain(text.text(title)) == plain(page.via) for title in titles)
+
+
+def _is_named_lower_down(page: Sample) -> bool:
+    """Whether the link's text heads only a part of the page, as an entry of a list."""
+    titles = [plain(text.text(title)) for title in page.document.tree.css("h1")]
+    named, lesser = plain(page.via), page.document.tree.css("h3, h4")
+    is_other = bool(named and titles) and named not in plain(" ".join([*titles, page.title]))
+    return is_other and any(plain(text.text(title)) == named for title in lesser)
 
 
 def _is_mentioned(page: Sample, way: links.Way) -> bool:

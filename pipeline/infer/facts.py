@@ -18,7 +18,8 @@ PHONE = r"\+?\(?\d[\d ()./-]{6,}\d"
 LONG_PHONE = r"\+?\(?\d(?:[ ()./-]{0,3}\d){9,}"  # no postcode or date has this many digits
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NOT_A_PHONE = re.compile(
-    r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d"
+    r"(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4})(?: \d\d?)?"
+    r"|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d"
     r"|\d{5}-\d{4}|\d+\.\d+|\d\d?\.\d\d ?- ?\d\d?\.\d\d|.*(?:\b\d\b\D+){3}.*"
 )
 _STREET = re.compile(
@@ -45,6 +46,7 @@ _ELSEWHERE = re.compile(
     r"|t|vk|reddit|google|goo|apple|bing|waze|openstreetmap|yelp|tripadvisor|addthis|addtoany)"
     r"\.(?:com?\.)?\w+$"
 )
+_PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg)(?:$|\?)")
 _LONGEST_ADDRESS, _SHORTEST_DESCRIPTION = 200, 40
 
 
@@ -112,7 +114,7 @@ def _website(page: Sample, node: LexborNode, own: str) -> float:
     if node.tag != "a":
         return 2 if re.fullmatch(r"(?:https?://|www\.)\S+", own) and not _is_in_link(node) else 0
     url = page.document.resolve(_href(node)) if "//" in _href(node)[:8] else None
-    if url is None or not is_external(page, url):
+    if url is None or not is_external(page, url) or _PICTURE.search(url):
         return 0
     shown = text.text(node) or node.attributes.get("title") or ""
     host = urls.hostname(url).removeprefix("www.")

@@ -58,10 +58,13 @@ class Family:
             self, folders=folders, depths=frozenset(depth + cut for depth in self.depths)
         )
 
+    def is_named(self, root: str) -> bool:
+        """Whether its URLs have a word of their own, given the key of the site's home page."""
+        return bool(self.stem or self.parameters) or len(self.folders) > root.count("/")
+
     def is_telling(self, root: str) -> bool:
         """Where every page lies in the site's `root` folder, a URL says nothing about its kind."""
-        is_deep = len(self.folders) + min(self.depths) > root.count("/") + 1
-        return bool(self.stem or self.parameters) or is_deep
+        return self.is_named(root) or len(self.folders) + min(self.depths) > root.count("/") + 1
 
     @property
     def is_furniture(self) -> bool:

@@ -39,6 +39,7 @@ _MORE_STRUCTURED = {
 _BEFORE_CONTACT = (
     r"(.+?)(?:\n(?:(?:tel|phone|fax|e-?mail|www|web|https?|website)\b|[+(]?\d[\d ()./-]{8}|\S+@)|$)"
 )
+_LABEL = r"[^:\d\n]{2,20}:\s*"
 _MOST_FIELDS, _MOST_UNNAMED = 30, 6
 _VAGUE = {"text", "value", "item", "content", "link", "inner", "body", "entry", "card", "field"}
 
@@ -159,6 +160,8 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
         is_headed = all(_is_headed(node) for node in nodes)
         if has_contact or is_headed:
             return {"regex": "(?is)^" + r"[^\n]*\n" * is_headed + _BEFORE_CONTACT}
+        if any(re.match(_LABEL, value) for value in shown):
+            return {"regex": f"(?s)^(?:{_LABEL})?(.+)"}
         if any(re.match(r"[^\w#(]", value) for value in shown):
             return {"regex": r"(?s)\w.*"}  # after a pin or another picture
     return {}

@@ -71,7 +71,12 @@ class Kind:
             return False
         lists = [way for way in self.ways[:2] if way.most > 1 or way.is_titled]
         listed = [(link.page, card) for way in lists for link, card in way.cards]
-        listed += [part for cards in self.cards[:1] if cards.has_facts for part in cards.parts]
+        listed += [
+            part
+            for cards in self.cards[:1]
+            if cards.has_facts or cards.are_headed_alike
+            for part in cards.parts
+        ]
         return subjects.are_records(self.pages, listed + self.echoes.parts)
 
     @cached_property

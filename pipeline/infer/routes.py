@@ -72,7 +72,11 @@ class Route:
 def choose(routes: Sequence[Route]) -> list[Route]:
     """The routes to the likeliest records, the one to take first."""
     best = max(routes, key=lambda route: route.score)
-    same = [r for r in routes if r is best or (r.merit > best.merit - _CLOSE and r.is_like(best))]
+    same = [
+        r
+        for r in routes
+        if r is best or ((r.merit > best.merit - _CLOSE or _is_part(best, r)) and r.is_like(best))
+    ]
     # Links bring regions and categories, and the sitemap can be added to them.
     linked = [r for r in same if not r.top.family and r.size >= 0.2 * best.size]
     linked = (

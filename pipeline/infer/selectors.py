@@ -16,6 +16,7 @@ from pipeline.infer.sample import HEADINGS, Sample, is_within, position
 # What each part of a selector costs. A cheap selector says what an element is, not where.
 _NAMED, _TELLING_TAG, _BARE_TAG, _WORDING, _STYLED, _POSITION = 1.0, 1.4, 2.4, 2.6, 3.2, 4.5
 _TELLING_TAGS = (*HEADINGS, "main", "article", "address", "time", "table", "tbody", "tr", "dl")
+_LABELLING = (*HEADINGS[1:], "dt", "th", "td", "tr", "b", "strong", "label", "legend")
 _ATTRIBUTES = ("itemprop", "rel", "data-testid", "data-field", "data-label", "property", "role")
 _ANCESTORS = 8
 _SHORT_TEXT = 30
@@ -136,7 +137,11 @@ def _by_neighbour(sample: Sample, node: LexborNode) -> list[Candidate]:
     if not shown:
         for name in sample.naming.meaningful(before)[-2:]:
             found.append(Candidate(_WORDING, f".{name} + {tag}"))
-    elif before.tag != "h1" and len(shown) <= _SHORT_TEXT and not re.search(r"\d", shown):
+    elif (
+        (before.tag in _LABELLING or shown.endswith(":"))
+        and len(shown) <= _SHORT_TEXT
+        and not re.search(r"\d", shown)
+    ):
         found.append(Candidate(_STYLED + 0.4, f"{_tag(before)}:contains({quoted(shown)}) + {tag}"))
     if before.tag in HEADINGS:
         found.append(Candidate(_STYLED, f"{before.tag} + {tag}"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,6 +22,7 @@ _PROBES = 2  # pages of a kind: the fewest that show what varies
 _RESERVE, _LAST_RESERVE = 12, 6  # requests kept for the route that wins, and while none is good
 _DEEPEST, _MOST_KINDS, _LEADS_PER_KIND, _SECTIONS = 5, 40, 6, 12
 _CONVINCING, _POSSIBLE = 4.0, 0.0  # scores
+_CHECKS, _CHECKED = 3, 4  # how often the winner may be checked, and on how many pages
 _FEWEST = 4  # records
 
 
@@ -46,28 +48,62 @@ class Survey:
         """The routes to the likeliest records, the one to take first. Empty if there are none."""
         self._add(self._start)
         self._lead_to_sections()
-        self._leads.append(
-            _Lead(0.6 if self._start.pages[0].is_home else 0.1, self._lead_by_sitemap)
-        )
+        promise = 0.6 if self._start.pages[0].is_home else 0.1
+        self._leads.append(_Lead(promise, self._lead_by_sitemap))
         if named := self.clues.named:
             for family in self.sitemap.families_of(named.key):
                 self._by_sitemap(family, 1, [named])
-        while len(self._kinds) < _MOST_KINDS:
-            weighed, is_wanting = self._weighed(), self.clues.are_wanting(self.routes)
-            best = max((route.score for route in weighed), default=_POSSIBLE - 1)
-            leads = list(self._leads)
-            if is_wanting and (unread := self.clues.next_list(weighed, self._source)):
-                leads.append(_Lead(unread[0], partial(self._search, *unread[1:])))
-            lead = max(leads, key=self._worth, default=None)
-            is_good = best >= _CONVINCING and not is_wanting
-            if lead is None or self._worth(lead) < (0.25 if is_good else 0.02):
+        for _ in range(_CHECKS):
+            while len(self._kinds) < _MOST_KINDS and (lead := self._next_lead()):
+                self._leads = [other for other in self._leads if other is not lead]
+                lead.follow()
+            if not (found := self._chosen()) or not self._check(found[0].kind):
                 break
-            if self._source.left <= (_RESERVE if is_good else _LAST_RESERVE + 3 * (best > 0)):
-                break
-            self._leads = [other for other in self._leads if other is not lead]
-            lead.follow()
+        return self._chosen()
+
+    def _chosen(self) -> list[Route]:
         found = [route for route in self._weighed() if route.score >= _POSSIBLE]
         return routes.choose(found) if found else []
+
+    def _next_lead(self) -> _Lead | None:
+        """None once no lead is worth its requests."""
+        weighed, is_wanting = self._weighed(), self.clues.are_wanting(self.routes)
+        best = max((route.score for route in weighed), default=_POSSIBLE - 1)
+        leads = list(self._leads)
+        if is_wanting:
+            leads += [
+                _Lead(p, partial(self._search, *at))
+                for p, at in self.clues.places(weighed, self._source)
+            ]
+        is_good = best >= _CONVINCING
+        kept = _RESERVE - 2 * is_wanting if is_good else _LAST_RESERVE + 3 * (best > 0)
+        least = 0.02 if not is_good else 0.08 if is_wanting else 0.25
+        lead = max(leads, key=self._worth, default=None)
+        return lead if lead and self._worth(lead) >= least and self._source.left > kept else None
+
+    def _check(self, kind: Kind) -> bool:
+        """Weighs the kind anew on more pages, which the config will need anyway. False if none."""
+        pages, is_rendered = kind.pages, kind.pages[0].is_rendered
+        if kind.way is None or len(pages) >= _CHECKED or self._source.left <= _LAST_RESERVE:
+            return False
+        read = {page.key for page in pages}
+        # A page that many cards link to is the likeliest to be a list.
+        linked = Counter(link.key for link in kind.way.links)
+        unread = sorted(
+            spread([k for k in kind.way.links if k.key not in read]),
+            key=lambda k: k.key != linked.most_common(1)[0][0],
+        )
+        more = self.follow(unread[:1], 1, rendered=is_rendered)
+        more += self.follow(unread[1:], _CHECKED - len(pages) - 1, rendered=is_rendered)
+        if more := [page for page in dict.fromkeys(more) if page.key not in read]:
+            self._swap(kind, replace(kind, pages=[*pages, *more]))
+        return bool(more)
+
+    def _swap(self, old: Kind, new: Kind) -> None:
+        self._kinds.remove(old)
+        self.routes = [route for route in self.routes if route.kind is not old]
+        self._start = new if old is self._start else self._start
+        self._add(new)
 
     def follow(self, found: Sequence[Link], count: int, *, rendered: bool = False) -> list[Sample]:
         """Up to `count` of the links' pages; those that an example points to come first."""
@@ -209,6 +245,8 @@ class Survey:
             self._add(Kind(pages, None, None, len(listed), standing, is_elsewhere, family))
 
     def _render(self, kind: Kind) -> None:
+        if kind not in self._kinds:
+            return
         form, shown = kind.pages[0].form(kind.pages[0].key), []
         for page in kind.pages if form not in self._served_whole or not kind.way else []:
             if rendered := self._source.get(page.url, rendered=True):
@@ -218,18 +256,15 @@ class Survey:
                 self._served_whole.add(form)
                 return
         if shown and (built := replace(kind, pages=shown)).own_size > 1.5 * kind.own_size:
-            self._kinds.remove(kind)
-            self.routes = [route for route in self.routes if route.kind is not kind]
-            self._start = built if kind is self._start else self._start
-            self._add(built)
+            self._swap(kind, built)
             if built is self._start:
                 self._lead_to_sections()
 
     def _search(self, kind: Kind, url: str) -> None:
-        """Reads one more of the kind's lists, in case it shows the name that the user gave."""
+        """Reads one more of the kind's pages, in case it shows the name that the user gave."""
         page = self._source.get(url, rendered=kind.pages[0].is_rendered)
         if page and self.clues.are_on(page):
-            self._add(replace(kind, pages=[page, *kind.pages]))
+            self._add(replace(kind, pages=[*kind.pages, page]))
 
 
 def _may_be_unbuilt(kind: Kind) -> float:

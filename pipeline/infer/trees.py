@@ -23,6 +23,8 @@ def fold(levels: list[Level]) -> None:
         listing.settings["recurse"] = _recursion(
             replace(found, value=", ".join(dict.fromkeys(selectors)))
         )
+        if "pagination" in upper.settings and "pagination" not in listing.settings:
+            listing.settings["pagination"] = upper.settings["pagination"]
         listing.pages = upper.pages + listing.pages
         del levels[(at := at - 1)]
 
