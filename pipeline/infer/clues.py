@@ -61,6 +61,8 @@ class Clues:
             shown = 0  # they are the parts of its page
         if not route.cards and not shown and self.named:
             shown = min(_kinship(page, self.named) for page in route.kind.pages)
+        # Elsewhere on the site, it may be a namesake.
+        shown *= 0.5 if route.kind.is_elsewhere else 1
         is_read = route.size <= len(route.seen) and route.kind.family is None
         return {"example": shown, "example: missing": bool(self._name and is_read and not shown)}
 

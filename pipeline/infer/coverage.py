@@ -10,7 +10,7 @@ from pipeline import urls
 from pipeline.infer import links, pagers, targeting, vocabulary
 from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
-from pipeline.infer.levels import Level
+from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link, Way
 from pipeline.infer.membership import Membership
 from pipeline.infer.plan import Setting
@@ -44,9 +44,12 @@ class Coverage:
 
     def further_starts(self, sitemap: Sitemap, *, is_needed: bool) -> list[Setting]:
         """`is_needed` says that the route has no start of its own."""
-        if not is_needed and (len(self._levels) < 2 or not self._is_all_wanted()):
+        if not is_needed and not self._is_all_wanted():
             return []
+        if not is_needed and len(self._levels) == 1:
+            return self._other_lists()
         found = [self._by_sitemap(sitemap, is_needed=is_needed), self._by_browsing()]
+        found += [] if found[1] or is_needed else self._other_lists()
         if not self._mapped and not self._last.is_list:
             self._by_neighbours()
         spellings = {urls.identity(url) for url in self._mapped.values()}
@@ -109,6 +112,27 @@ class Coverage:
         entry = {"browse": urls.display(start.url), "match": self._members.family.pattern}
         note += ". This start looks through them for any that are missed"
         return Setting(entry | {"follow": _folders(keys, start.root)}, note)
+
+    def _other_lists(self) -> list[Setting]:
+        """Starts on the pages that were seen to have the listings' very list, with more entries."""
+        at = listing_of(self._levels)
+        listing = self._levels[at]
+        reached = self._lists() | self._mapped.keys() | {page.key for page in listing.pages}
+        shown = self._mapped.keys() | set().union(*map(listing.listed, listing.pages))
+        found = []
+        for page in self._source.seen if "recurse" not in listing.settings else []:
+            later = pagers.numbered(page.document)
+            is_other = (
+                page.key not in reached
+                and page not in self._last.pages
+                and not (later and later.current > 1)
+            )
+            if is_other and page.is_rendered == listing.is_rendered and listing.has_its_list(page):
+                if len(fresh := listing.listed(page) - shown) > 1:
+                    shown |= fresh
+                    start = {"url": urls.display(page.url), "level": at}
+                    found.append(Setting(start, "It has the same kind of list, with other entries"))
+        return found
 
     def _by_neighbours(self) -> None:
         """Lets records lead to each other, unless the listings are known to have them all."""
@@ -190,7 +214,8 @@ class Coverage:
         """A start on one category stays within it."""
         start, family = self._source.seen[0], self._members.family
         depth = start.key.count("/")
-        is_top = depth <= start.root.count("/") + 1
+        # A start below the home page that is itself the list is all that the user asked for.
+        is_top = depth <= start.root.count("/") + (not self._last.is_list or len(self._levels) > 1)
         is_above = family and list(family.folders[:depth]) == links.folder(start.key).split("/")[1:]
         return "?" not in start.key and bool(is_top or is_above)
 

@@ -16,7 +16,7 @@ _SHORT_CAPTION = 30
 
 def sections(start: Sample, shown: Way | None) -> list[tuple[str, float]]:
     """Their URLs, each with how likely it is to be the directory. `shown` is the start's list."""
-    found = links.links_on(start)
+    found = links.without_pager(start)
     folders = {link.key.rpartition("/")[0] for link in found}
     own_folders = {key.rpartition("/")[0] for key in shown.keys} if shown else set()
     scored: dict[str, tuple[float, str]] = {}

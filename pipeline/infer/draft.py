@@ -55,11 +55,14 @@ class _Drafter:
         if levels[1:] and not levels[-1].is_list:
             levels[-2].keep_unlinked()
         if not (is_mapped and starts):
-            level = {"level": _names(levels)[-1]}
+            names = _names(levels)
             first = Setting(urls.display(levels[0].pages[0].url))
             starts = [
                 from_sitemap(self._sitemap, family) if family else first,
-                *(replace(start, value=start.value | level) for start in starts),
+                *(
+                    replace(own, value=own.value | {"level": names[own.value.get("level", -1)]})
+                    for own in starts
+                ),
             ]
         entries = [level.entries() for level in levels]
         found, unseen = columns(

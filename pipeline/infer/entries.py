@@ -111,7 +111,9 @@ class Cards:
 
     def sharing(self, way: links.Way) -> float:
         """The share of the way's links that lead where another card's does, as to a town."""
-        held = self._held(way)
+        shown = {entry.root.mem_id: "".join(text.lines(entry.root)[:2]) for entry in self.entries}
+        # One entry may be shown twice, as in a slider.
+        held = {(shown[card], page, key) for card, page, key in self._held(way)}
         return 1 - len({own[1:] for own in held}) / max(1, len(held))
 
     def _held(self, way: links.Way) -> set[tuple[int, Sample, str]]:
@@ -290,7 +292,7 @@ def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:
         titles[entry.page] += [line.partition(":")[0] for line in text.lines(entry.root)[:1]]
     if max(map(len, titles.values())) < 2:
         return False
-    constant = repeated(list(titles.values()))
+    constant = repeated(list(titles.values()), 0.7)
     every = [title for own in titles.values() for title in own]
     is_labels = all(len(set(own)) >= len(own) / 2 for own in titles.values())  # not a badge
     return not is_labels or sum(title in constant for title in every) <= len(every) / 2

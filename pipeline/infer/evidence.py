@@ -7,11 +7,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from selectolax.lexbor import LexborNode
+
 from pipeline.extract import text
 from pipeline.infer import links, subjects, vocabulary
 from pipeline.infer.entries import Cards
 from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
+from pipeline.infer.links import Way
 from pipeline.infer.sample import HEADINGS, Sample, elements, plain, spread
 from pipeline.infer.weights import WEIGHTS
 
@@ -19,6 +22,7 @@ T = TypeVar("T")
 Signs = dict[str, float]  # most of them from 0 to 1
 _JUDGED = 24
 _LONG_LIST = 20
+_COUNT = re.compile(r"\(\d+\)$|^\W*\d+\W*$")
 
 
 def score(signs: Mapping[str, float]) -> float:
@@ -37,7 +41,7 @@ def of_size(size: float, seen: int) -> Signs:
 def of_pages(kind: Kind) -> Signs:
     """For the kind's pages being one record each."""
     pages, main = kind.pages, kind.main_way
-    lists = [c for c in kind.cards if len(c.entries) > len(pages) and not c.are_properties]
+    lists = [c for c in kind.cards if c.has_facts and not c.are_properties]
     signs = _of_route(kind) | {
         "pages: contact or price": kind.are_records,
         "pages: structured entity": _share(pages, subjects.subject),
@@ -46,10 +50,7 @@ def of_pages(kind: Kind) -> Signs:
         "pages: unlike each other": max(0, 1 - 2 * kind.likeness),
         "pages: empty": 1 - min(1, kind.own_size / 40),
         "pages: mostly links": main.share_of(pages) if main else 0,
-        "pages: mostly cards": max((c.share_of(pages) for c in lists), default=0),
-        "pages: cards with contacts": max(
-            (c.share_of(pages) * c.has_facts for c in lists), default=0
-        ),
+        "pages: cards with contacts": max((cards.share_of(pages) for cards in lists), default=0),
         "pages: cards like their links": bool(kind.echoes.entries) and not kind.are_records,
         "pages: links beneath": any(way.is_beneath and way.most > 1 for way in kind.ways[:3]),
         "pages: have a pager": kind.length > 1,
@@ -57,27 +58,31 @@ def of_pages(kind: Kind) -> Signs:
         "pages: named lower down": _share(pages, _is_named_lower_down),
         "pages: only in the sitemap": kind.way is None,
     }
-    if (way := kind.way) and kind.parent:
-        cards = [card for _, card in spread(way.cards)[:_JUDGED]]
-        around = kind.parent.cards_around(way)
-        signs |= {
-            "pages: about something else": _share(pages, lambda page: _is_mentioned(page, way)),
-            "pages: list the kind above": main.share_of(pages)
-            if main and kind.parent.way and main.form == kind.parent.way.form != way.form
-            else 0,
-            "links: one to a page": way.most == 1,
-            "links: share of their page": way.share_of(kind.parent.pages),
-            "links: outside the content": way.zone != Zone.CONTENT,
-            "links: have a pager": kind.parent.length_of(way) > 1,
-            "links: contact or price": Cards.of(way).has_facts,
-            "links: pictures": _share(cards, lambda card: card.css_first("img") is not None),
-            "links: within other cards": kind.parent.is_aspect(way),
-            "links: shared by cards": min(1, 3 * around.sharing(way)) if around else 0,
-            "links: to their own kind": way.is_beside and kind.parent.way is not None,
-            "links: letters or counts": way.is_alphabet
-            or _share(cards, lambda card: re.search(r"\(\d+\)$|^\W*\d+\W*$", text.text(card))),
-        }
-    return signs
+    return signs | (_of_links(kind, kind.way, kind.parent) if kind.way and kind.parent else {})
+
+
+def _of_links(kind: Kind, way: Way, parent: Kind) -> Signs:
+    cards, main = [card for _, card in spread(way.cards)[:_JUDGED]], kind.main_way
+    around = parent.cards_around(way)
+    sharing = around.sharing(way) if around else 0
+    is_back = main and parent.way and main.form == parent.way.form != way.form
+    # What speaks for a card does not speak for a link that it shares with others.
+    own = max(0, 1 - 2 * sharing)
+    return {
+        "pages: about something else": _share(kind.pages, lambda page: _is_mentioned(page, way)),
+        "pages: list the kind above": main.share_of(kind.pages) if main and is_back else 0,
+        "links: share of their page": own * way.share_of(parent.pages),
+        "links: have a pager": own * (parent.length_of(way) > 1),
+        "links: contact or price": own * Cards.of(way).has_facts,
+        "links: pictures": own * _share(cards, _has_picture),
+        "links: shared by cards": min(1, 3 * sharing),
+        "links: one to a page": way.most == 1,
+        "links: outside the content": way.zone != Zone.CONTENT,
+        "links: within other cards": parent.is_aspect(way),
+        "links: to their own kind": way.is_beside and parent.way is not None,
+        "links: letters or counts": way.is_alphabet
+        or _share(cards, lambda card: _COUNT.search(text.text(card))),
+    }
 
 
 def of_cards(kind: Kind, cards: Cards) -> Signs:
@@ -92,7 +97,7 @@ def of_cards(kind: Kind, cards: Cards) -> Signs:
         "cards: headed": _share(
             judged, lambda e: e.root.css_first(", ".join(HEADINGS)) is not None
         ),
-        "cards: pictures": _share(judged, lambda e: e.root.css_first("img") is not None),
+        "cards: pictures": _share(judged, lambda e: _has_picture(e.root)),
         "cards: link to other sites": cards.linking_out,
         "cards: link to a page each": cards.linking_on,
         "cards: share their links": min(
@@ -136,7 +141,7 @@ def _is_one_of_many(kind: Kind) -> bool:
     """Categories seldom run over several pages, and seldom come by the dozen with pictures."""
     if kind.way is None or kind.parent is None:
         return False
-    pictures = _share(kind.way.cards, lambda pair: pair[1].css_first("img") is not None)
+    pictures = _share(kind.way.cards, lambda pair: _has_picture(pair[1]))
     return (kind.way.most >= _LONG_LIST and pictures > 0.5) or kind.parent.length_of(kind.way) > 1
 
 
@@ -153,7 +158,7 @@ def _is_named_lower_down(page: Sample) -> bool:
     return is_other and any(plain(text.text(title)) == named for title in lesser)
 
 
-def _is_mentioned(page: Sample, way: links.Way) -> bool:
+def _is_mentioned(page: Sample, way: Way) -> bool:
     """Whether the card that links to it names it only after its title, as it would an author."""
     card = next((card for link, card in way.cards if link.key == page.key), None)
     if card is None or not page.heading:
@@ -162,6 +167,10 @@ def _is_mentioned(page: Sample, way: links.Way) -> bool:
     title = "".join(map(text.text, card.css(", ".join(HEADINGS))[:1])) or "".join(parts[:1])
     named = plain(page.heading)
     return len(title) > 25 and named not in plain(title) and named in map(plain, parts)
+
+
+def _has_picture(card: LexborNode) -> bool:
+    return card.css_first("img") is not None
 
 
 def _lie_in(named: re.Pattern[str], pages: Iterable[Sample]) -> float:

@@ -54,6 +54,17 @@ class Level:
             map(text.text, targeting.items_found(page, self.settings["item_selector"].value))
         )
 
+    def has_its_list(self, page: Sample) -> bool:
+        """Whether a page that may be of another level has the list, in the same markup."""
+        if self.cards:
+            model = self.cards.entries[0]
+            return bool(Cards.like(model.page, model.root, [page]).entries)
+        paths = {link.page.path(link.node) for link in self.links()[:_JUDGED]}
+        ways = [way for way in links.ways([page]) if way.zone == Zone.CONTENT]
+        main = max(ways[:3], key=lambda way: way.share_of([page]), default=None)
+        own = {link.key for link in self.links([page]) if page.path(link.node) in paths}
+        return main is not None and main.share_of([page]) > 0.4 and bool(main.keys & own)
+
     def entries(self) -> list[Entry]:
         if self.way and not self.cards:
             cards = (pair for page in self.pages for pair in links.cards_of(self.links([page])))

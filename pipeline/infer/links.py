@@ -173,7 +173,7 @@ def ways(pages: Sequence[Sample]) -> list[Way]:
 @lru_cache(maxsize=64)
 def _ways(*pages: Sample) -> list[Way]:
     groups: dict[tuple[Zone, str, bool], list[Link]] = defaultdict(list)
-    every = [_without_pager(page, links_on(page)) for page in pages]
+    every = [without_pager(page) for page in pages]
     for links in every:
         has_alphabet = _has_alphabet(links)
         for link in links:
@@ -271,11 +271,11 @@ def _has_telling_url(link: Link) -> bool:
     )
 
 
-def _without_pager(page: Sample, links: list[Link]) -> list[Link]:
+def without_pager(page: Sample) -> list[Link]:
     row, later = pagers.numbered(page.document), pagers.next_link(page.document)
     paged = {key_of(url) for _, url in row.links.values()} if row else set()
     paged |= {key_of(later.url)} if later else set()
-    return [link for link in links if link.key not in paged]
+    return [link for link in links_on(page) if link.key not in paged]
 
 
 def _parted(links: list[Link], pages: Sequence[Sample]) -> list[list[Link]]:

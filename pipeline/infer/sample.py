@@ -161,10 +161,10 @@ def is_within(node: LexborNode, ids: set[int]) -> bool:
     return node.mem_id in ids or any(above.mem_id in ids for above in ancestors(node))
 
 
-def repeated(groups: Sequence[Iterable[str]]) -> set[str]:
+def repeated(groups: Sequence[Iterable[str]], most: float = 0.5) -> set[str]:
     """What most of the groups have in common, and so belongs to their template."""
     counts = Counter(value for group in groups for value in set(group))
-    return {value for value, count in counts.items() if count > max(1, len(groups) / 2)}
+    return {value for value, count in counts.items() if count > max(1, most * len(groups))}
 
 
 def common_start(paths: Sequence[Sequence[str]]) -> list[str]:

@@ -83,7 +83,11 @@ class Sitemap:
                 and not Family.of(keys).is_furniture
             ):
                 regions[form.partition(" ")[0]].append(keys)
-        spanning = [list(chain(*own)) for own in regions.values() if len(own) >= _FEWEST_REGIONS]
+        spanning = [
+            list(chain(*own))
+            for own in regions.values()
+            if len(own) >= _FEWEST_REGIONS and self._start.is_home
+        ]
         largest = sorted([*kinds.values(), *spanning], key=len, reverse=True)
         found = (Family.of(keys) for keys in largest if len(keys) >= fewest)
         return [family for family in found if family.is_telling(self._start.root)]

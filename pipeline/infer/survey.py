@@ -223,7 +223,9 @@ class Survey:
 
     def _is_near(self, family: Family) -> bool:
         start = self._start.pages[0]
-        return start.is_home or doors.is_near(start, next(iter(self.sitemap.known(family))))
+        return start.is_home or doors.is_near(
+            start, "/".join([start.root.partition("/")[0], *family.folders, ""])
+        )
 
     def _by_sitemap(self, family: Family, standing: float, known: list[Sample]) -> None:
         if any(kind.family == family for kind in self._kinds):
