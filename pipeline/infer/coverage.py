@@ -119,8 +119,16 @@ class Coverage:
         listing = self._levels[at]
         reached = self._lists() | self._mapped.keys() | {page.key for page in listing.pages}
         shown = self._mapped.keys() | set().union(*map(listing.listed, listing.pages))
+        # Unless all of the route's lists were read, these may only repeat them.
+        is_unread = "pagination" in listing.settings or not self._source.asked.issuperset(
+            self._listed()
+        )
+        if "recurse" in listing.settings or (
+            is_unread if listing.cards else self._is_one_list() and not self._is_read()
+        ):
+            return []
         found = []
-        for page in self._source.seen if "recurse" not in listing.settings else []:
+        for page in self._source.seen:
             later = pagers.numbered(page.document)
             is_other = (
                 page.key not in reached

@@ -76,7 +76,9 @@ class _Drafter:
         ]
         phone = next((f.value for f in found[-1] if f.value["name"] == "phone"), None)
         phones = [entry.read(phone) for entry in entries[-1][:_JUDGED]] if phone else []
-        may_repeat = levels[-1].is_list and (len(levels) > 1 or "recurse" in levels[-1].settings)
+        may_repeat = levels[-1].is_list and (
+            len(levels) + len(starts) > 2 or "recurse" in levels[-1].settings
+        )
         dedup = _dedup(found[-1], entries[-1]) if may_repeat else None
         if coverage.same_page and not levels[-1].is_list:
             if all(field.value["name"] not in ("address", "page") for field in found[-1]):

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -229,6 +229,11 @@ def pages_as_entries(pages: Sequence[Sample]) -> list[Entry]:
 
 def cards_on(pages: Sequence[Sample]) -> list[Cards]:
     """The lists of the pages' content, the likeliest to hold records first."""
+    return _cards_on(*pages)
+
+
+@lru_cache(maxsize=64)
+def _cards_on(*pages: Sample) -> list[Cards]:
     paths: dict[str, None] = {}
     tags = set()
     for page in pages:

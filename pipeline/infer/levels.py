@@ -58,7 +58,8 @@ class Level:
         """Whether a page that may be of another level has the list, in the same markup."""
         if self.cards:
             model = self.cards.entries[0]
-            return bool(Cards.like(model.page, model.root, [page]).entries)
+            is_sibling = any(own.form(own.key) == page.form(page.key) for own in self.pages)
+            return is_sibling and bool(Cards.like(model.page, model.root, [page]).entries)
         paths = {link.page.path(link.node) for link in self.links()[:_JUDGED]}
         ways = [way for way in links.ways([page]) if way.zone == Zone.CONTENT]
         main = max(ways[:3], key=lambda way: way.share_of([page]), default=None)

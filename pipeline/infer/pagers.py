@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -51,6 +52,7 @@ class NextLink:
     is_marked: bool  # says "next" in some way, and so is there on every page but the last
 
 
+@lru_cache(maxsize=64)
 def next_link(document: HtmlDocument) -> NextLink | None:
     row = numbered(document)
     following = key_of(row.following[1]) if row and row.following else None
@@ -98,6 +100,7 @@ def earlier_link(document: HtmlDocument, following: NextLink) -> NextLink | None
     return None
 
 
+@lru_cache(maxsize=64)
 def numbered(document: HtmlDocument) -> Numbered | None:
     rows: dict[int, tuple[LexborNode, dict[int, tuple[LexborNode, str]]]] = {}
     for node in document.tree.css("a[href]"):

@@ -38,6 +38,7 @@ class Sample:
         self.zones = Zones(self.document)
         self.naming = Naming(self.document)
         self.via = ""  # the text of the link that led here
+        self._paths: dict[int, str] = {}
         self.root = root or self._own_root()
 
     @property
@@ -98,6 +99,11 @@ class Sample:
 
     def path(self, node: LexborNode) -> str:
         """Equal for elements that play the same part, on this page or on another like it."""
+        if (known := self._paths.get(node.mem_id)) is None:
+            known = self._paths[node.mem_id] = self._path(node)
+        return known
+
+    def _path(self, node: LexborNode) -> str:
         above = list(ancestors(node))
         named = [self.naming.kind(step) for step in (node, *above[:2])]
         cell = next((step for step in (node, *above[:3]) if step.tag in ("td", "th")), None)
