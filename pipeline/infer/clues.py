@@ -22,7 +22,7 @@ from pipeline.transforms import without_accents
 
 class Clues:
     def __init__(self, examples: Sequence[Example], start: Sample, known: sitemap.Sitemap) -> None:
-        self._examples = examples
+        self.examples = examples
         self._name = next((example for example in examples if example.field == "name"), None)
         is_sought = self._name is not None and not self._name.is_on(start)
         self.named = known.page_of(self._name) if self._name and is_sought else None
@@ -33,16 +33,16 @@ class Clues:
         """How surely the link leads to an example."""
         is_named = self.named is not None and link.key == self.named.key
         slug = bool(self._name and sitemap.spells(self._name, link.key))
-        said = sum(e.equals(link.text) + e.is_in(link.text) for e in self._examples)
+        said = sum(e.equals(link.text) + e.is_in(link.text) for e in self.examples)
         return 2 * is_named + slug + said + (link.key in self._behind_cards)
 
     def draws(self, way: Way) -> bool:
         if (name := self._name) and any(map(name.is_on, way.pages)):
             self._behind_cards |= {link.key for link, card in way.cards if name.is_of(card)}
-        return bool(self._examples) and any(map(self.pull, way.links))
+        return bool(self.examples) and any(map(self.pull, way.links))
 
     def are_on(self, page: Sample) -> bool:
-        return any(example.is_on(page) for example in self._examples)
+        return any(example.is_on(page) for example in self.examples)
 
     def cards_of(self, kind: Kind) -> list[Cards]:
         """Its lists of cards, and of what has too little markup to pass for cards."""
@@ -101,7 +101,7 @@ class Clues:
 
     def _shown_by(self, kind: Kind, cards: Cards | None) -> float:
         count = 0.0
-        for example in self._examples:
+        for example in self.examples:
             if cards:
                 shown = [node for _, node in cards.parts if example.is_of(node)]
                 # Prose may mention a name.

@@ -56,6 +56,8 @@ class Level:
 
     def has_its_list(self, page: Sample) -> bool:
         """Whether a page that may be of another level has the list, in the same markup."""
+        if page.is_rendered != self.is_rendered:
+            return False
         if self.cards:
             model = self.cards.entries[0]
             is_sibling = any(own.form(own.key) == page.form(page.key) for own in self.pages)
@@ -186,3 +188,11 @@ def _look_alike(some: Sequence[Entry], others: Sequence[Entry]) -> bool:
 def listing_of(levels: Sequence[Level]) -> int:
     """The position of the level that lists the records."""
     return len(levels) - (1 if levels[-1].is_list else 2)
+
+
+def names_of(levels: Sequence[Level]) -> list[str]:
+    if (count := listing_of(levels)) < 0:
+        return ["details"]
+    upper = ["regions", "categories"][2 - count :]
+    upper = upper if count <= 2 else [f"level_{number}" for number in range(count)]
+    return [*upper, "listings", "details"][: len(levels)]

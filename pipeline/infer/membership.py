@@ -9,6 +9,7 @@ from pipeline.infer import links, vocabulary
 from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
 from pipeline.infer.levels import Level
+from pipeline.infer.links import Link
 from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
 
 _PROBES = 4
@@ -73,6 +74,13 @@ class Membership:
         doubts = sum(page not in alike and url not in strange for url, page in pages.items())
         allowed = len(tried) / 4 if self.family and self.family.is_telling(self._root) else 0
         return bool(alike and self.family) and (not rest or doubts <= allowed)
+
+    def vouches_for(self, found: Sequence[Link]) -> bool:
+        """Whether the links of a list lead to pages of the level."""
+        if self.family:
+            return sum(self.family.holds(link.key) for link in found) > 0.9 * len(found)
+        page = self._source.get(found[len(found) // 2].url, rendered=self._level.is_rendered)
+        return page is not None and self._is_like(page, 1.5 * _ALIKE)
 
     def _without(self, keys: set[str]) -> None:
         if (family := self.family) is None:

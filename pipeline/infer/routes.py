@@ -14,6 +14,7 @@ from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Way
 from pipeline.infer.sample import Sample
 
+_FACTS = ("pages: contact or price", "links: contact or price", "cards: contact or price")
 _CLOSE = 4  # in score; a route that falls further behind the best has something wrong with it
 
 
@@ -44,7 +45,7 @@ class Route:
 
     @property
     def has_facts(self) -> bool:
-        return any(value for name, value in self.signs.items() if name.endswith("or price"))
+        return any(map(self.signs.get, _FACTS))
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -72,25 +73,19 @@ class Route:
 def choose(routes: Sequence[Route]) -> list[Route]:
     """The routes to the likeliest records, the one to take first."""
     best = max(routes, key=lambda route: route.score)
-    same = [
-        r
-        for r in routes
-        if r is best or ((r.merit > best.merit - _CLOSE or _is_part(best, r)) and r.is_like(best))
-    ]
+    near = [r for r in routes if r.merit > best.merit - _CLOSE or _is_part(best, r)]
+    same = [route for route in near if route is best or route.is_like(best)]
     # Links bring regions and categories, and the sitemap can be added to them.
-    linked = [r for r in same if not r.top.family and r.size >= 0.2 * best.size]
-    linked = (
-        [r for r in linked if not any(_is_part(r, other) for other in same)] or linked or [best]
-    )
-    chosen = max(linked, key=lambda route: route.merit)
-    for other in sorted(linked, key=lambda route: -route.merit):
-        chosen = other if other is not chosen and _is_fuller(other, chosen) else chosen
-    signs = (
-        chosen.signs
-        | {"example": best.signs["example"]}
-        | {name: 1 for name in best.signs if name.endswith("or price") and best.signs[name]}
-    )
-    return [replace(chosen, signs=signs), *(route for route in same if route is not chosen)]
+    fit = [r for r in same if not r.top.family and r.size >= 0.2 * best.size] or [best]
+    fit = [r for r in fit if not any(_is_part(r, other) for other in same)] or fit
+    fit = [route for route in fit if not route.kind.is_elsewhere] or fit
+    chosen, *rest = sorted(fit, key=lambda route: -route.merit)
+    for other in rest:
+        chosen = other if _is_fuller(other, chosen) else chosen
+    # What one route has shown of the records holds for all.
+    known = {name: best.signs[name] for name in ("example", *_FACTS) if best.signs.get(name)}
+    others = (route for route in same if route is not chosen)
+    return [replace(chosen, signs=chosen.signs | known), *others]
 
 
 def _is_part(route: Route, other: Route) -> bool:

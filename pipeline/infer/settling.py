@@ -1,0 +1,126 @@
+"""Reads more pages of each level of a route, and works out how the level leads on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pipeline.extract import text
+from pipeline.infer import chains, pagers, search, siblings, trees
+from pipeline.infer.levels import Level, listing_of
+from pipeline.infer.links import Link
+from pipeline.infer.routes import Route
+from pipeline.infer.sample import Source, spread
+from pipeline.infer.survey import Survey
+
+# Enough record pages to meet a field that one record in four has, nine times in ten.
+RECORD_PAGES, FEWEST_RECORD_PAGES = 9, 4
+_LIST_PAGES, _FEW_LISTINGS = 3, 8
+_LONGEST_PAGE = 50  # entries; a site that shows more at once does not split its lists
+
+
+class Settler:
+    def __init__(self, routes: Sequence[Route], survey: Survey, source: Source) -> None:
+        """The first route is taken. The others end at the same records."""
+        self._routes, self._survey, self._source = routes, survey, source
+        self.levels = [Level(step) for step in routes[0].steps]
+
+    def settle_lists(self) -> None:
+        levels = self.levels
+        if listing_of(levels) < 0:
+            return
+        for index in range(listing_of(levels) + 1):
+            self._settle(index)
+        self._settle_tree()
+        self._add_examples()
+        listing = levels[at := listing_of(levels)]
+        is_unread = bool(self._heads(at) - {page.key for page in listing.pages})
+        is_short = max(len(listing.listed(page)) for page in listing.pages) <= _LONGEST_PAGE
+        if is_unread and is_short and "pagination" not in listing.settings:
+            if guess := chains.precaution(listing.pages):
+                listing.settings["pagination"] = guess
+        if at > 0 and listing.cards:
+            siblings.gather(levels[at - 1], listing, self._source)
+        if levels[0].way:
+            levels[0].pass_over([])
+
+    def sample_records(self, count: int) -> None:
+        """Brings a last level of records' own pages up to `count`, and to those of the examples."""
+        records, clues = self.levels[-1], self._survey.clues
+        if records.is_list:
+            return
+        for page in (page for route in self._routes for page in route.kind.pages):
+            is_wanted = len(records.pages) < count or clues.are_on(page)
+            if is_wanted and page.is_rendered == records.is_rendered:
+                records.add([page])
+        if self.levels[1:]:
+            named = list(filter(clues.pull, self.levels[-2].links()))
+            records.add(self._survey.follow(named, 1, rendered=records.is_rendered))
+            self._sample(len(self.levels) - 1, count)
+            return
+        listed = self._survey.sitemap.known(self._routes[0].kind.family)
+        for url in spread(list(listed.values()))[:count]:
+            if len(records.pages) < count:
+                found = self._source.get(url, rendered=records.is_rendered)
+                records.add([found] if found else [])
+
+    def _add_examples(self) -> None:
+        """Gives the levels the pages that show the examples, so that those can pin their fields."""
+        levels, clues = self.levels, self._survey.clues
+        if clues.named and self._routes[0].signs["example"] and not levels[-1].is_list:
+            levels[-1].add([clues.named])
+        listing = levels[listing_of(levels)]
+        showing = [page for page in self._source.seen if clues.are_on(page)]
+        like = [page for page in showing if page.title_path == listing.pages[0].title_path]
+        listing.add([page for page in like if listing.has_its_list(page)][:1])
+        search.look_for(clues.examples, levels, self._source, FEWEST_RECORD_PAGES + 3)
+
+    def _can_spare(self, requests: int) -> bool:
+        return self._source.left >= FEWEST_RECORD_PAGES + requests
+
+    def _settle(self, index: int) -> None:
+        level = self.levels[index]
+        if index and self._can_spare(4):
+            self._sample(index, _LIST_PAGES)
+        if index == listing_of(self.levels) > 0 and not level.is_rendered:
+            self._sample_more_listings(index)
+        level.aim()
+        level.paginate(self._heads(index), self._source)
+        level.aim()
+
+    def _sample_more_listings(self, index: int) -> None:
+        """Only a full listing has a pager, and only all of them show that no record is missed."""
+        level = self.levels[index]
+        are_few = len(self._heads(index)) <= _FEW_LISTINGS
+        for count in range(_LIST_PAGES + 1, _FEW_LISTINGS + 1):
+            is_paged = any(pagers.next_link(page.document) for page in level.pages)
+            if self._can_spare(2 if level.cards else 8) and (are_few or not is_paged):
+                self._sample(index, count, fullest=True)
+
+    def _settle_tree(self) -> None:
+        trees.fold(self.levels)
+        at = listing_of(self.levels)
+        listing = self.levels[at]
+        if "recurse" not in listing.settings and self._can_spare(3):
+            is_tree = trees.branch(listing, self._survey, is_start=not at)
+            if is_tree and "pagination" not in listing.settings:
+                listing.paginate({page.key for page in listing.pages}, self._source)
+
+    def _heads(self, index: int) -> set[str]:
+        return {link.key for link in self.levels[index - 1].links()} if index else set()
+
+    def _sample(self, index: int, count: int, *, fullest: bool = False) -> None:
+        """Brings the level up to `count` pages."""
+        level = self.levels[index]
+        known = {page.key for page in level.pages}
+        fresh = [link for link in self.levels[index - 1].links() if link.key not in known]
+        if fullest:  # a link often says how many entries lie behind it
+            fresh = sorted(filter(_stated_count, fresh), key=_stated_count)[-1:] or fresh
+        if (more := count - len(level.pages)) > 0:
+            level.add(self._survey.follow(fresh, more, rendered=level.is_rendered))
+
+
+def _stated_count(link: Link) -> int:
+    parent = link.node.parent
+    holder = parent if parent is not None and len(parent.css("a")) == 1 else link.node
+    return max(map(int, re.findall(r"\b\d{1,4}\b", text.text(holder))), default=0)
