@@ -20,7 +20,8 @@ _SCRIPTED = re.compile(
     r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|open)\s*\(|\w\((?=\s*['"]"""
     r"""[^'"\s]{1,500}?\.(?:html?|php|aspx?|jsp|cfm)\b))\s*(['"])([^'"]{1,2000})\1\s*(?:[,);]|$)"""
 )
-ANY = "a[href], area[href], [onclick], [data-href]"
+_URL = re.compile(r"https?://|\.{0,2}/|\?\w+=|[\w/-]+\.(?:html?|php|aspx?|jsp|cfm)\b")
+ANY = "a[href], area[href], frame[src], option[value], [onclick], [data-href]"
 # Following one of these would do something, or show a page over again.
 ACTION = re.compile(
     r"add[-_]?to[-_]?(?:cart|wishlist|compare|basket)|/(?:log-?(?:in|out|off)|sign-?(?:in|out|up)"
@@ -74,6 +75,9 @@ def written(node: LexborNode) -> str:
     """Where a click on the element itself leads, as the page spells it. Empty if nowhere."""
     attributes = node.attributes
     href = attributes.get("href") or ""
+    if node.tag in ("frame", "option"):
+        given = attributes.get("src") or attributes.get("value") or ""
+        return given if node.tag == "frame" or _URL.match(given) else ""
     if href and (href[0] not in "#jJ " or _leads_somewhere(href)):
         return href
     script = _SCRIPTED.search(f"{attributes.get('onclick') or ''};{href}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pipeline import patterns, urls
 from pipeline.config.site import Start
-from pipeline.extract import anchors
+from pipeline.extract import anchors, bounds
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Kind, Link, Page
 from pipeline.scan import following
@@ -39,8 +39,9 @@ def read(page: Page, start: Start, scope: Scope, before: str) -> tuple[list[Link
 
 def _targets(page: Page, scope: Scope) -> Iterator[str]:
     document = HtmlDocument(page.text, page.target.url, page.encoding)
-    for anchor in anchors.find(document, f"{anchors.ANY}, frame[src]"):
-        target = anchors.target(document, anchor)
+    bounds.check_entries(len(nodes := document.select(anchors.ANY)))
+    for written in filter(None, map(anchors.written, nodes)):
+        target = anchors.target(document, anchors.Anchor(written))
         if target is not None and target.method == "GET":
             url = scope.trim(urls.display(target.url))
             if scope.allows(url) and not scope.bars(url) and not anchors.ACTION.search(url):

@@ -103,7 +103,12 @@ def _next_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str, fl
         for page, link in found.items():
             keys = {own.key for own in links_found(page, selector)}
             wanted = {key_of(link.url)} if link else set()
-            count += 2 * len(wanted - keys) + bool(keys - wanted)
+            # Another page of the list does no harm, but any other link would be crawled as one.
+            frames = {
+                _frame(key) for key in (page.key, *(key_of(k.url) for k in found.values() if k))
+            }
+            strays = [_frame(key) in frames for key in keys - wanted]
+            count += 2 * len(wanted - keys) + (0.3 if all(strays) else 3) * bool(strays)
         # A next link's place changes with the number of pages before it.
         return count + 1.5 * (":nth-" in selector)
 
@@ -112,10 +117,20 @@ def _next_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str, fl
         if link and link.is_marked:
             name = pagers.link_attribute(link.node)
             ending = "" if name == "href" else f"::attr({name})"
-            own = _control_options(page, link.node)
+            own = _control_options(page, link.node) + _by_page_number(link.node)
             options += [Candidate(option.cost, option.selector + ending) for option in own]
     best, count = selectors.best(options, faults)
     return best.selector, count
+
+
+def _frame(key: str) -> str:
+    return re.sub(r"\d+", "", key)
+
+
+def _by_page_number(node: LexborNode) -> list[Candidate]:
+    """By what stands before the number in its URL."""
+    found = re.search(r"[\w:]+[=/](?=\d+/?(?:$|[&#]))", node.attributes.get("href") or "")
+    return [Candidate(9, f"a[href*={selectors.quoted(found[0])}]")] if found else []
 
 
 def _numbers_selector(found: dict[Sample, pagers.NextLink | None]) -> tuple[str, float]:

@@ -54,6 +54,15 @@ class Coverage:
         found = [self._by_sitemap(sitemap), self._by_browsing(sitemap)] if self._levels[1:] else []
         level = {"level": names_of(self._levels)[-1]}
         starts = [first, *(replace(own, value=own.value | level) for own in found if own)]
+        if (
+            self._members.is_among_lists
+            and self._members.family
+            and starts[1:]
+            and self._levels[2:]
+        ):
+            rule = {"links": [{"url": self._members.family.pattern}]}
+            note = "Some links lead straight to a record, which the other start brings"
+            self._levels[-3].settings["ignore"] = Setting(rule, note)
         if not (self._mapped or self._last.is_list):
             self._by_neighbours()
         return starts if self._is_browsed else starts + self._other_lists()
@@ -91,7 +100,9 @@ class Coverage:
         if reach.is_read() and not family.is_named(start.root):
             return None  # its folders are all known, and the pattern would let in any other
         fresh = self._unreached(family)
-        if not (self._mapped or reach.is_read()):  # the unread listings may have them all
+        if not (
+            self._mapped or reach.is_read() or self._members.is_among_lists
+        ):  # the unread listings may have them all
             own = reach.lists()
             fresh = [] if reach.is_list_of_all() else [k for k in fresh if k.page.key not in own]
         if self._members.confirm([link.url for link in fresh], 2):

@@ -36,6 +36,7 @@ def sections(start: Sample, shown: Way | None) -> list[tuple[str, float]]:
         score -= key.count("/") - start.root.count("/") - 1 + 0.3 * last.count("-") + ("?" in key)
         score -= 1.5 * bool(shown and len(shown.keys) > 3 and key in shown.keys)
         score -= 0 if start.is_home else 0.5 if is_near(start, key) else 3
+        score += 4 * (link.node.tag == "frame")
         if key != start.key:
             scored[key] = max(scored.get(key, (score, url)), (score, url))
     ranked = sorted(scored.values(), key=lambda pair: -pair[0])

@@ -43,7 +43,16 @@ class Entry:
         ):
             tail.append(after)
             after = next_element(after)
+        if (after := next_element(node)) is not None and _continues_a_row(after):
+            tail.append(after)
         return cls(page, node, tail=tail)
+
+    @cached_property
+    def title(self) -> str:
+        """Its first line, or what starts that line in bold."""
+        line, lead = "".join(text.lines(self.root)[:1]), self.root.css_first("b, strong")
+        bold = text.text(lead) if lead is not None else ""
+        return bold if len(bold) > 2 and line.startswith(bold) and bold[-1] != ":" else line
 
     @property
     def root(self) -> LexborNode:
@@ -199,7 +208,7 @@ class Cards:
     def is_structured(self) -> bool:
         """Whether most have a title and more, as an entry has and a paragraph has not."""
         judged = spread(self.entries)[:_JUDGED]
-        titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
+        titles = [entry.title for entry in judged]
         is_rich = [
             sum(bool(own) for _, own in entry.parts) >= 2
             and len(title) < 120
@@ -277,7 +286,7 @@ def _entries_at(
         for node in elements(page.document.root):
             if node.tag in tags and (path := page.path(node)) in kinds and _is_entry(node):
                 kinds[path].append(Entry.item(page, node))
-    return kinds
+    return {path: _without_prose(entries) for path, entries in kinds.items()}
 
 
 def _shown(node: LexborNode) -> str:
@@ -287,7 +296,25 @@ def _shown(node: LexborNode) -> str:
 
 
 def _is_entry(node: LexborNode) -> bool:
-    return bool(node.text(strip=True)) and not is_heading_row(node) and node.css_first("h1") is None
+    is_other_row = is_heading_row(node) or _continues_a_row(node)
+    return bool(node.text(strip=True)) and not is_other_row and node.css_first("h1") is None
+
+
+def _continues_a_row(node: LexborNode) -> bool:
+    """Whether it is a table's row that has fewer and wider cells than the record above it."""
+    before = node.prev if node.tag == "tr" else None
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    if before is None or is_heading_row(before) or before.css_first("[colspan]") is not None:
+        return False
+    cells = [len(row.css("td, th")) for row in (node, before)]
+    return node.css_first("td[colspan]") is not None and cells[0] < cells[1]
+
+
+def _without_prose(entries: list[Entry]) -> list[Entry]:
+    """Where the entries are paragraphs that start in bold, a plain one introduces them."""
+    led = [e for e in entries if e.root.css_first("b, strong") is not None]
+    return led if len(led) > len(entries) / 2 and entries[0].root.tag == "p" else entries
 
 
 def _differ(entries: list[Entry], pages: Sequence[Sample]) -> bool:

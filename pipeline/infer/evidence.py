@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 from pipeline.extract import text
 from pipeline.infer import links, subjects, vocabulary
 from pipeline.infer.entries import Cards
+from pipeline.infer.families import stem_of
 from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Way
@@ -88,7 +89,7 @@ def _of_links(kind: Kind, way: Way, parent: Kind) -> Signs:
 def of_cards(kind: Kind, cards: Cards) -> Signs:
     """For the cards on the kind's pages being one record each."""
     judged = spread(cards.entries)[:_JUDGED]
-    titles = [next(iter(text.lines(entry.root)), "") for entry in judged]
+    titles = [entry.title for entry in judged]
     return _of_route(kind, cards) | {
         "cards": 1,
         "cards: contact or price": cards.has_facts,
@@ -133,7 +134,11 @@ def _of_route(kind: Kind, cards: Cards | None = None) -> Signs:
         "beneath records": any(own.are_records for own in above),
         "beneath a long list": any(map(_is_one_of_many, above)),
         "beneath articles": any(own.way and subjects.are_articles(own.pages) for own in above),
-        "news": _lie_in(vocabulary.NEWS, kind.pages),
+        "news": _lie_in(vocabulary.NEWS, kind.pages)
+        or _share(
+            kind.pages,
+            lambda page: vocabulary.NEWS.fullmatch(stem_of(links.last_part(page.key))[:-1]),
+        ),
     }
 
 

@@ -16,6 +16,7 @@ from pipeline.infer.sample import HEADINGS, Sample, plain
 # These are written into configs, for a value that shares its element with other text.
 PHONE = r"\+?\(?\d[\d ()./-]{6,}\d"
 LONG_PHONE = r"\+?\(?\d(?:[ ()./-]{0,3}\d){9,}"  # no postcode or date has this many digits
+ADDRESS = r"\b\d[\w/-]* [^\n;|()]{5,120}?\b(?:[A-Z]{2},? \d{5}(?:-\d{4})?|[A-Z]\w{1,3} \d[A-Z]\w)\b"
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NOT_A_PHONE = re.compile(
     r"(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4})(?: \d\d?)?"
@@ -128,6 +129,8 @@ def _website(page: Sample, node: LexborNode, own: str) -> float:
 def _address(page: Sample, node: LexborNode, own: str) -> float:
     is_marked = node.tag == "address" or is_named("address", node)
     shown = text.text(node) if is_marked else own
+    if node.tag in ("p", "li") and has_phone(own) and re.search(ADDRESS, own):
+        return 2  # an entry in running text
     if not 8 <= len(shown) <= _LONGEST_ADDRESS or node.tag in HEADINGS[:2] or "@" in shown[:30]:
         return 0
     # A sentence may mention a street.

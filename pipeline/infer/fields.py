@@ -39,7 +39,9 @@ _MORE_STRUCTURED = {
 _BEFORE_CONTACT = (
     r"(.+?)(?:\n(?:(?:tel|phone|fax|e-?mail|www|web|https?|website)\b|[+(]?\d[\d ()./-]{8}|\S+@)|$)"
 )
+_NO_NAME = re.compile(r":$|^(?:https?://|www\.)\S+$|^\S+@\S+$|^[A-Z]{0,4}[-# ]?\d{3,}[\w-]*$")
 _LABEL = r"[^:\d\n]{2,20}:\s*"
+_PERSON = re.compile(r"[A-ZÀ-Ý][^\s\d,]*(?: [A-ZÀ-Ý][^\s\d,]*){1,2}")
 _MOST_FIELDS, _MOST_UNNAMED = 30, 6
 _VAGUE = {"text", "value", "item", "content", "link", "inner", "body", "entry", "card", "field"}
 
@@ -159,7 +161,11 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
         has_contact = any(facts.has_phone(line) or "@" in line for line in later)
         is_headed = all(_is_headed(node) for node in nodes)
         if has_contact or is_headed:
-            return {"regex": "(?is)^" + r"[^\n]*\n" * is_headed + _BEFORE_CONTACT}
+            seconds = ["".join(text.lines(node)[1:2]) for node in nodes]
+            has_person = is_headed and all(_PERSON.fullmatch(line) for line in seconds)
+            return {"regex": "(?is)^" + r"[^\n]*\n" * (is_headed + has_person) + _BEFORE_CONTACT}
+        if any(map(facts.has_phone, shown)) and all(re.search(facts.ADDRESS, own) for own in shown):
+            return {"regex": facts.ADDRESS}
         if any(re.match(_LABEL, value) for value in shown):
             return {"regex": f"(?s)^(?:{_LABEL})?(.+)"}
         if any(re.match(r"[^\w#(]", value) for value in shown):
@@ -229,7 +235,10 @@ def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
 def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
     tag = node.tag or ""
     rank = 4.5 - 0.5 * HEADINGS.index(tag) + (tag == "h1") if tag in HEADINGS else 0
-    parent = node.parent
+    is_own_head = entry.scope is not None and (
+        tag in ("th", "summary") or (node.mem_id == entry.root.mem_id and tag == "dt")
+    )
+    rank, parent = rank or 2.5 * is_own_head, node.parent
     if tag == "a" and parent is not None and parent.tag in HEADINGS and not text.own_text(parent):
         # What else the heading holds is a badge, a price or a maker.
         is_lead = text.text(parent).startswith(f"{shown} ")
@@ -241,7 +250,7 @@ def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
     )
     if tag == "a" and node.parent is not None and len(node.parent.css("a")) > 1:
         score -= 0.7 * bool(re.search(r"tag|categor", f"{names(node)} {names(node.parent)}"))
-    score -= 3 * (facts.has_phone(shown) or shown.rstrip().endswith(":"))
+    score -= 3 * (facts.has_phone(shown) or bool(_NO_NAME.search(shown)))
     if entry.scope is None:
         score += 1.5 * (
             len(shown) > 0.3 * len(entry.page.title) and plain(shown) in plain(entry.page.title)

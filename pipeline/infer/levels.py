@@ -8,7 +8,7 @@ from dataclasses import replace
 from pipeline import urls
 from pipeline.extract import anchors, text
 from pipeline.extract.htmldoc import ancestors
-from pipeline.infer import chains, links, pagers, targeting
+from pipeline.infer import chains, links, mending, pagers, targeting
 from pipeline.infer.entries import Cards, Entry, pages_as_entries
 from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
@@ -19,7 +19,7 @@ from pipeline.infer.routes import Step
 from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
 
 _JUDGED = 40  # cards
-_ORDER = ("renderer", "item_selector", "link_selector", "ignore", "recurse", "pagination")
+_ORDER = ("renderer", "repair", "item_selector", "link_selector", "ignore", "recurse", "pagination")
 
 
 class Level:
@@ -35,6 +35,9 @@ class Level:
         return bool(self.way or self.cards)
 
     def ordered_settings(self) -> dict[str, Setting]:
+        if any(page.is_mended for page in self.pages):
+            note = "Only line breaks set the entries apart, so this gives each an element"
+            self.settings["repair"] = Setting([mending.REPAIR], note)
         return {key: self.settings[key] for key in _ORDER if key in self.settings}
 
     def add(self, pages: Sequence[Sample]) -> None:
@@ -168,7 +171,7 @@ class Level:
 
     def paginate(self, heads: set[str], source: Source) -> None:
         """`heads` are the first pages of the level's chains, as far as they are known."""
-        spec = {key: self.settings[key].value for key in _ORDER[1:3] if key in self.settings}
+        spec = {key: self.settings[key].value for key in _ORDER[2:4] if key in self.settings}
         if chain := chains.pagination(self.pages, spec, self.listed, heads, source):
             self.settings["pagination"] = chain.setting
             self.add(chain.later)

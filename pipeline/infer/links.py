@@ -179,7 +179,7 @@ def _ways(*pages: Sample) -> list[Way]:
         for link in links:
             is_group = lies_in(vocabulary.GROUPS, link.key, link.page.root)
             is_group |= has_alphabet and _is_letter(link.text)
-            groups[link.page.zones.of(link.node), link.page.path(link.node), is_group].append(link)
+            groups[_zone(link), link.page.path(link.node), is_group].append(link)
     found = [
         Way(part, zone) for (zone, *_), links in groups.items() for part in _parted(links, pages)
     ]
@@ -251,6 +251,13 @@ def folder(key: str) -> str:
 
 def last_part(key: str) -> str:
     return folder(key).partition("/")[2].rpartition("/")[2]
+
+
+def _zone(link: Link) -> Zone:
+    """A list to choose from that leads to pages is as much content as what stands around it."""
+    above = ancestors(link.node) if link.node.tag == "option" else ()
+    menu = next((node for node in above if node.tag == "select"), None)
+    return link.page.zones.of(menu.parent if menu and menu.parent else link.node)
 
 
 def _switches_language(page: Sample, node: LexborNode) -> bool:

@@ -32,6 +32,13 @@ class Membership:
         own = {page.key for page in level.pages}
         self._keys = (keys - self._lists) | own
         self.family: Family | None = family or Family.of_most(self._keys).across(above)
+        # A town with one store may link straight to it.
+        strays = [p for p in source.seen if p.key in self._lists and self.family.holds(p.key)]
+        self.is_among_lists = (
+            bool(strays) and not level.is_list and all(map(self._is_stray, strays))
+        )
+        if self.is_among_lists:
+            self._lists = {key for key in self._lists if not self.family.holds(key)}
         self.leave_out([])
 
     def leave_out(self, listed: Iterable[str]) -> None:
@@ -42,11 +49,7 @@ class Membership:
         unlike = {p.key for p in self._source.seen if p not in pages and not self._is_member(p)}
         found = [link for page in self._source.seen for link in links.links_on(page)]
         menus = {k.key for k in found if is_loose and k.page.zones.of(k.node) >= Zone.MENU}
-        named = {
-            key
-            for key in (*listed, *(k.key for k in found))
-            if is_loose and self._is_furniture(key)
-        }
+        named = {key for key in (*listed, *(k.key for k in found)) if self._is_furniture(key)}
         self._without(((unlike | menus | named) - self._keys) | self._lists)
 
     def confirm(self, found: Sequence[str], count: int = _PROBES) -> bool:
@@ -97,10 +100,13 @@ class Membership:
         )
 
     def _is_furniture(self, key: str) -> bool:
-        first = links.folder(key.removeprefix(self._root) or "/").split("/")[1:2]
-        return any(
-            w.fullmatch(p) for w in (vocabulary.NO_RECORDS, vocabulary.GROUPS) for p in first
-        )
+        """By its folder's name, or by its own if pages of every kind lie side by side."""
+        assert self.family is not None
+        part = self.family.part(key)
+        if not part.endswith("/") and self.family.is_telling(self._root):
+            return False
+        name = part.rstrip("/").partition(".")[0]
+        return any(words.fullmatch(name) for words in (vocabulary.NO_RECORDS, vocabulary.GROUPS))
 
     def _is_member(self, page: Sample) -> bool:
         level, family = self._level, self.family
@@ -119,6 +125,10 @@ class Membership:
         if family.is_telling(self._root):
             return is_headed_alike or self._is_like(page, _ALIKE)
         return self._is_like(page, 1.5 * _ALIKE)
+
+    def _is_stray(self, page: Sample) -> bool:
+        is_headed_alike = page.title_path == self._level.pages[0].title_path
+        return is_headed_alike and self._is_like(page, 1.5 * _ALIKE) and self._is_member(page)
 
     def _is_like(self, page: Sample, least: float) -> bool:
         return any(overlap(page.outline, own.outline) > least for own in self._level.pages)

@@ -175,7 +175,7 @@ def _says_next(node: LexborNode) -> float:
     if vocabulary.OTHER_THAN_PAGE.search(caption):
         return -1
     if vocabulary.NEXT.search(caption):
-        score = 3.0
+        score = 3.0 + 1.5 * bool(vocabulary.NAMES_A_PAGE.search(shown))
     elif (
         vocabulary.PREVIOUS.search(caption)
         or vocabulary.END.search(caption)

@@ -16,6 +16,7 @@ from pipeline.extract import text
 from pipeline.extract.fields import FieldReader
 from pipeline.extract.htmldoc import HtmlDocument, ancestors
 from pipeline.extract.page import Page
+from pipeline.infer import mending
 from pipeline.infer.furniture import Zone, Zones
 from pipeline.infer.lists import is_box
 from pipeline.infer.naming import Naming
@@ -33,7 +34,8 @@ class Sample:
         self.url = page.rendered_at or page.target.url
         self.key = key_of(self.url)
         self.is_rendered = page.rendered_at is not None
-        self.document = HtmlDocument(page.text, self.url, page.encoding)
+        self.is_mended = (mended := mending.mended(page.text)) is not None
+        self.document = HtmlDocument(mended or page.text, self.url, page.encoding)
         self.reader = FieldReader(self.document)
         self.zones = Zones(self.document)
         self.naming = Naming(self.document)

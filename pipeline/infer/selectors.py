@@ -88,6 +88,8 @@ def by_wording(node: LexborNode) -> list[Candidate]:
     found = []
     if 0 < len(shown := text.text(node)) <= _SHORT_TEXT and not re.search(r"\d|\w[.@]\w", shown):
         found.append(Candidate(_WORDING, f"{node.tag}:contains({quoted(shown)})"))
+    elif lead := re.match(r"[^\W\d]{3,}(?= \d)", shown):  # Next 30 items
+        found.append(Candidate(_WORDING + 0.5, f"{node.tag}:contains({quoted(f'{lead[0]} ')})"))
     for name in ("aria-label", "title"):
         start = re.split(r"\d", node.attributes.get(name) or "")[0].strip()
         if 0 < len(start) <= _SHORT_TEXT and start.isprintable():

@@ -22,7 +22,7 @@ Finder = Callable[[Sample, str], set[Hashable]]
 _HREF_START = re.compile(r"^(?:[A-Za-z_-]{2,}/|[\w.-]+\?\w+=)")
 _MOST_PARTS = 3
 # A stray link costs a request or a bad row; a missed one costs all that lies behind it.
-_STRAY = 0.6
+_STRAY, _STRAY_IN_EXACT = 0.6, 20
 
 
 def links_found(page: Sample, selector: str) -> list[Link]:
@@ -105,11 +105,26 @@ def _covering(
     options: Callable[[Sequence[Sample], set[Hashable]], Iterator[Candidate]],
     find: Finder,
 ) -> str:
+    """Several exact selectors are better than one that also matches other things."""
+    selector = _joined(wanted, options, find, _STRAY)
+    if any(find(page, selector) - own for page, own in wanted.items()):
+        exact = _joined(wanted, options, find, _STRAY_IN_EXACT)
+        if ":nth-" not in exact and all(find(page, exact) == own for page, own in wanted.items()):
+            return exact
+    return selector
+
+
+def _joined(
+    wanted: Wanted,
+    options: Callable[[Sequence[Sample], set[Hashable]], Iterator[Candidate]],
+    find: Finder,
+    stray: float,
+) -> str:
     missing = {page: set(own) for page, own in wanted.items()}
 
     def faults(selector: str) -> float:
         found = {page: find(page, selector) for page in wanted}
-        wrong = sum(len(missing[p] - found[p]) + _STRAY * len(found[p] - wanted[p]) for p in wanted)
+        wrong = sum(len(missing[p] - found[p]) + stray * len(found[p] - wanted[p]) for p in wanted)
         # A position that fits the samples better by a hair will fit other pages worse.
         return wrong + (0.5 + 0.05 * sum(map(len, wanted.values()))) * (":nth-" in selector)
 

@@ -24,6 +24,9 @@ PREVIOUS = _any(
     r"|önceki|sebelumnya|trước|пред\w*|назад|попередн\w+|προηγούμεν\w+|הקודם|السابق\w*|قبلی)\b"
     r"|前[へのペ頁]|上一?[页頁]|이전|ก่อนหน้า"
 )
+NAMES_A_PAGE = _any(
+    r"\b(?:page|seite|p[aá]gina|strona|stránka|страница|sida|sayfa)\b|ページ|[页頁]"
+)
 OTHER_THAN_PAGE = _any(r"\bnext (?:day|week|month|year|post|article|story|image|photo|slide)\b")
 END = _any(
     r"\b(?:last|first|end|letzte\w*|erste\w*|ende|derni[eè]re?|fin|[uú]ltim[oa]|laatste|ostatni\w*"
