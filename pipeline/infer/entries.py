@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from pipeline.config.models import Field
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element
-from pipeline.infer import facts, links, vocabulary
+from pipeline.infer import facts, links
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists, is_twin
 from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, repeated, spread
@@ -186,8 +186,7 @@ class Cards:
         """Whether most are headed by the link to a tag or a category."""
         found = (
             any(
-                links.lies_in(vocabulary.GROUPS, link.key, link.page.root)
-                and text.text(entry.root).startswith(link.text)
+                link.is_to_group and text.text(entry.root).startswith(link.text)
                 for link in self._links[entry][:1]
                 if link.text
             )

@@ -164,7 +164,7 @@ class Level:
             if (is_alone or other.zone == Zone.CONTENT) and other.is_alphabet == way.is_alphabet
             if sum(map(family.holds, other.keys)) > len(other.keys) / 2 or is_alone
             for link in other.links
-            if family.holds(link.key)
+            if family.holds(link.key) and link.is_to_group == way.links[0].is_to_group
         ]
         known = {(link.page, link.key) for link in way.links}
         return way.joined(Way([k for k in more if (k.page, k.key) not in known], way.zone))

@@ -38,6 +38,11 @@ class Link:
         return self.page.form(self.key)
 
     @property
+    def is_to_group(self) -> bool:
+        """Whether it leads into a folder of tags or categories."""
+        return lies_in(vocabulary.GROUPS, self.key, self.page.root)
+
+    @property
     def is_furniture(self) -> bool:
         """Whether it leads to a page that any site has."""
         return any(map(vocabulary.NO_RECORDS.fullmatch, (last_part(self.key), self.text)))
@@ -177,8 +182,7 @@ def _ways(*pages: Sample) -> list[Way]:
     for links in every:
         has_alphabet = _has_alphabet(links)
         for link in links:
-            is_group = lies_in(vocabulary.GROUPS, link.key, link.page.root)
-            is_group |= has_alphabet and _is_letter(link.text)
+            is_group = link.is_to_group or (has_alphabet and _is_letter(link.text))
             groups[_zone(link), link.page.path(link.node), is_group].append(link)
     found = [
         Way(part, zone) for (zone, *_), links in groups.items() for part in _parted(links, pages)
