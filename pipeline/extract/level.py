@@ -108,6 +108,7 @@ class _PageReader:
         self.notes = self.result.notes
         self.position = 0
         self.most_found = 0
+        self._linked: dict[bytes, Values] = {}  # by the first link to each page
 
     def run(self) -> Extraction:
         level, notes = self.level, self.notes
@@ -210,13 +211,20 @@ class _PageReader:
                 return
         before = len(notes.off_site)
         for anchor, target in targets:
-            if self._wanted(target, shown := anchor.text):
+            if self._wanted(target, shown := anchor.text) and not self._repeats(target, values):
                 self.result.links.append(Link(Kind.DOWN, self._next(), target, shown, values, mark))
         # An item that links only off the site has no page of ours, so it is its own record.
         unlinked = len(notes.off_site) - before == len(targets)
         notes.linked -= bool(targets) and unlinked
         if is_row and has_content and unlinked:
             self.result.rows.append(Row(self._next(), values, mark))
+
+    def _repeats(self, target: Target, values: Values) -> bool:
+        """An index may link a thousand places on one page, and each would name a category."""
+        if (key := target.key) not in self._linked:
+            self._linked[key] = values
+            return False
+        return self._linked[key] == values and _ANCHOR.search(target.url) is not None
 
     def _next(self) -> int:
         self.position += 1

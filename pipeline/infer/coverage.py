@@ -63,7 +63,7 @@ class Coverage:
             rule = {"links": [{"url": self._members.family.pattern}]}
             note = "Some links lead straight to a record, which the other start brings"
             self._levels[-3].settings["ignore"] = Setting(rule, note)
-        if not (self._mapped or self._last.is_list):
+        if not (self._mapped or self._is_browsed or self._last.is_list):
             self._by_neighbours()
         return starts if self._is_browsed else starts + self._other_lists()
 

@@ -165,7 +165,9 @@ class Cards:
     def has_facts(self) -> bool:
         """Whether most have a contact, a website or a price of their own."""
         judged = spread(self.entries)[:_JUDGED]
-        roles = (*CONTACTS, "website", "price")
+        # Any paragraph may have a link.
+        is_prose = judged[0].root.tag == "p" and not self.is_structured
+        roles = (*CONTACTS, "price", *(() if is_prose else ("website",)))
         found = [recognised(judged, role, least=2 - (role != "address")) for role in roles]
         return sum(any(own) for own in zip(*found, strict=True)) > len(judged) / 2
 

@@ -47,6 +47,7 @@ _ELSEWHERE = re.compile(
     r"|t|vk|reddit|google|goo|apple|bing|waze|openstreetmap|yelp|tripadvisor|addthis|addtoany)"
     r"\.(?:com?\.)?\w+$"
 )
+_OTHER_PRICE = {"old", "was", "compare", "original", "strike", "subtotal", "shipping"}
 _PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg)(?:$|\?)")
 _LONGEST_ADDRESS, _SHORTEST_DESCRIPTION = 200, 40
 
@@ -151,6 +152,8 @@ def _price(page: Sample, node: LexborNode, own: str) -> float:
     near = [node, *([node.parent] if node.parent is not None else [])]
     near += [near[-1].parent] if near[-1].parent is not None else []
     if any(step.tag in ("del", "s", "strike") for step in near):
+        return 0
+    if not _OTHER_PRICE.isdisjoint(word for step in near[:2] for word in words(names(step))):
         return 0
     return bool(_PRICE.fullmatch(shown)) + 2 * any(is_named("price", step) for step in near)
 

@@ -98,7 +98,7 @@ class Family:
         # A list's own later pages lie among its entries.
         path = f"(?:/(?!page/)[^/?]+){between}" * (most > 1)
         path += (
-            f"/{self.stem}{self._after_stem}[^/?]*" if self.stem else r"/(?!index\.)[^/?]+"
+            f"/{self.stem}{self._after_stem}[^/?]*" if self.stem else r"/(?!index\.|page-?\d)[^/?]+"
         ) * (most > 0)
         query = "".join(f"(?=.*\\b{literal(name)}=)" for name in sorted(self.parameters))
         return f"{start}{path}(?:/|/index\\.\\w+)?" + (f"\\?{query}" if query else "$")

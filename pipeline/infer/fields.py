@@ -15,7 +15,7 @@ from pipeline.infer.entries import Entry, recognised
 from pipeline.infer.families import literal
 from pipeline.infer.furniture import Zone, names, words
 from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
-from pipeline.infer.sample import HEADINGS, plain, repeated
+from pipeline.infer.sample import HEADINGS, plain
 
 ROLES = ("name", "address", "phone", "email", "website", "price", "description")
 _STRUCTURED = {
@@ -210,25 +210,28 @@ def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
 
 
 def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
-    constant = repeated([[own for _, own in entry.parts] for entry in entries])
-    counts = Counter(own for entry in entries for own in {own for _, own in entry.parts})
+    shown = [
+        {
+            index: (entry.page.path(node), own)
+            for index, (node, direct) in enumerate(entry.parts)
+            if (direct or node.tag in HEADINGS)
+            and re.search(r"[^\W\d]", own := text.text(node))
+            and len(own) <= 200
+        }
+        for entry in entries
+    ]
+    # A box of related entries may show a name too, so only a repeat in the same place counts.
+    counts = Counter(pair for own in shown for pair in set(own.values()))
     found = []
-    for entry in entries:
-        scored = [
-            (
-                _title_score(entry, node, shown)
-                - index / len(entry.parts)
-                - 2.5 * (counts[shown] > 1 + len(entries) // 12),
-                index,
-                node,
-            )
-            for index, (node, own) in enumerate(entry.parts)
-            if (own or node.tag in HEADINGS)
-            and (shown := text.text(node)) not in constant
-            and re.search(r"[^\W\d]", shown)
-            and len(shown) <= 200
-        ]
-        found.append(max(scored, key=lambda s: (s[0], -s[1]))[2] if scored else None)
+    for entry, parts in zip(entries, shown, strict=True):
+        scores = {
+            index: _title_score(entry, entry.parts[index][0], pair[1])
+            - index / len(entry.parts)
+            - 2.5 * (counts[pair] > 1 + len(entries) // 12)
+            for index, pair in parts.items()
+            if counts[pair] <= max(1, len(entries) / 2)
+        }
+        found.append(entry.parts[max(scores, key=scores.__getitem__)][0] if scores else None)
     return found
 
 

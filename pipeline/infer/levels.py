@@ -43,6 +43,13 @@ class Level:
     def add(self, pages: Sequence[Sample]) -> None:
         known = {page.key for page in self.pages}
         self.pages += [page for page in pages if page.key not in known]
+        if not self.is_list:  # one record under two URLs would make its values seem the template's
+            named = {
+                (links.last_part(p.key), p.title or p.key): p
+                for p in reversed(self.pages)
+                if "?" not in p.key
+            }
+            self.pages = [p for p in self.pages if "?" in p.key or p in named.values()]
 
     def links(self, pages: Sequence[Sample] = ()) -> list[Link]:
         selector = self.settings["link_selector"].value

@@ -30,6 +30,7 @@ _LONGEST_CAPTION = 40
 _CONVINCING = 4
 _USUAL_LENGTH = 4
 _MOST_PAGER_LINKS = 30
+_YEARS = range(1900, 2100)  # a row of them leads to lists of their own
 _DATE = re.compile(r"(?:19|20)\d\d[-/]\d\d[-/]\d\d/?$")
 
 
@@ -112,7 +113,7 @@ def numbered(document: HtmlDocument) -> Numbered | None:
     for holder, links in rows.values():
         row = Numbered(links, _current(document, holder, links))
         near = row.following or links.get(row.current - 1)
-        if near is None or key_of(near[1]) == key_of(document.url):
+        if near is None or min(links) in _YEARS or key_of(near[1]) == key_of(document.url):
             continue
         evidence = _url_evidence(document.url, near[1]) if row.following else 0
         score = evidence + 2 * _is_in_pager(near[0]) + min(len(links), 3) / 3

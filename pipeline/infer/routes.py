@@ -66,7 +66,12 @@ class Route:
         """Whether they end at the same records."""
         if self.cards and other.cards:
             one, two = (cards.entries[0] for cards in (self.cards, other.cards))
-            return one.page.path(one.root) == two.page.path(two.root)
+            # One template may also list another kind of thing, in a folder of its own.
+            is_apart = one.page.form(one.page.key) != two.page.form(two.page.key) and any(
+                len(route.steps) > 2 and route.kind.way and not route.kind.way.is_beneath
+                for route in (self, other)
+            )
+            return one.page.path(one.root) == two.page.path(two.root) and not is_apart
         return not (self.cards or other.cards) and self.kind.is_like(other.kind)
 
 

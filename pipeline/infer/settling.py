@@ -24,6 +24,19 @@ class Settler:
         """The first route is taken. The others end at the same records."""
         self._routes, self._survey, self._source = routes, survey, source
         self.levels = [Level(step) for step in routes[0].steps]
+        self._join_routes()
+
+    def _join_routes(self) -> None:
+        """The pages of one level may each have their list in another style."""
+        own, *others = (route.kind for route in self._routes)
+        if own.parent is None or own.parent.way is None or self._routes[0].cards:
+            return
+        listing = self.levels[-2]
+        for kind in others:
+            if kind.way and kind.parent and listing.way and kind.parent.way is own.parent.way:
+                if not set(kind.way.pages) & set(listing.way.pages):
+                    listing.add(kind.way.pages)
+                    listing.way = listing.way.joined(kind.way)
 
     def settle_lists(self) -> None:
         levels = self.levels

@@ -232,3 +232,10 @@ def test_templates_and_dedup_keys_see_a_region_that_is_a_label(embedded, site):
         dedup={"keys": ["name", "region"]},
     )
     assert got.column("label") == ["Acme (North)", "Acme (South)"]
+
+
+def test_links_to_places_on_one_page_name_one_category(embedded, site):
+    parts = "".join(f'<a class="go" href="/a#{n}">Entry {n}</a>' for n in range(50))
+    site["/"] = f'<a class="go" href="/a">A</a>{parts}<a class="go" href="/a">Alpha</a>'
+    site["/a"] = items("Ada")
+    assert embedded(LIST | {"name": "categories"}, ITEMS).column("category") == ["A; Alpha"]
