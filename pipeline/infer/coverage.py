@@ -104,7 +104,7 @@ class Coverage:
             self._mapped or reach.is_read() or self._members.is_among_lists
         ):  # the unread listings may have them all
             own = reach.lists()
-            fresh = [] if reach.is_list_of_all() else [k for k in fresh if k.page.key not in own]
+            fresh = [k for k in fresh if k.page.key not in own and not _is_later_page(k.page)]
         if self._members.confirm([link.url for link in fresh], 2):
             note = f"Other pages link such records too, as {fresh[0].page.url} does"
         elif not (fresh or sitemap.known(family)) and self._may_be_one_section():
@@ -158,8 +158,7 @@ class Coverage:
         shown = set(self._mapped).union(*map(listing.listed, listing.pages))
         found = []
         for page in self._source.seen:
-            row = pagers.numbered(page.document)
-            if page.key in known or (row and row.current > 1) or not listing.has_its_list(page):
+            if page.key in known or _is_later_page(page) or not listing.has_its_list(page):
                 continue
             fresh = listing.listed(page) - shown
             if len(fresh) > 1 and (
@@ -198,6 +197,11 @@ class Coverage:
     def _kin_on(self, page: Sample) -> list[Link]:
         family = self._members.family
         return [link for link in links.links_on(page) if family and family.holds(link.key)]
+
+
+def _is_later_page(page: Sample) -> bool:
+    row = pagers.numbered(page.document)
+    return row is not None and row.current > 1
 
 
 def _from_sitemap(sitemap: Sitemap, family: Family) -> Setting:

@@ -16,7 +16,7 @@ from pipeline.infer.families import stem_of
 from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
 from pipeline.infer.links import Way
-from pipeline.infer.sample import HEADINGS, Sample, elements, plain, spread
+from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, plain, spread
 from pipeline.infer.weights import WEIGHTS
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ def of_size(size: float, seen: int) -> Signs:
 def of_pages(kind: Kind) -> Signs:
     """For the kind's pages being one record each."""
     pages, main = kind.pages, kind.main_way
-    lists = [c for c in kind.cards if c.has_facts and not c.are_properties]
+    lists = [c for c in kind.cards if c.has_facts and c.is_structured and not c.are_properties]
     signs = _of_route(kind) | {
         "pages: contact or price": kind.are_records,
         "pages: structured entity": _share(pages, subjects.subject),
@@ -111,6 +111,7 @@ def of_cards(kind: Kind, cards: Cards) -> Signs:
             titles, lambda title: len(title) > 90 or title.endswith((".", "?"))
         ),
         "cards: same titles": 1 - len(set(titles)) / len(titles),
+        "cards: lines of other cards": _are_lines_of_others(cards, kind),
         "cards: outside the content": _share(judged, lambda e: e.page.zones.of(e.root)),
         "cards: on some pages only": 1 - len({e.page for e in cards.entries}) / len(kind.pages),
         "cards: have a pager": kind.length > 1,
@@ -148,6 +149,15 @@ def _is_one_of_many(kind: Kind) -> bool:
         return False
     pictures = _share(kind.way.cards, lambda pair: _has_picture(pair[1]))
     return (kind.way.most >= _LONG_LIST and pictures > 0.5) or kind.parent.length_of(kind.way) > 1
+
+
+def _are_lines_of_others(cards: Cards, kind: Kind) -> float:
+    """How far they start with the same few labels, within the cards of another list."""
+    judged = spread(cards.entries)[:_JUDGED]
+    outer = {e.root.mem_id for other in kind.cards if other is not cards for e in other.entries}
+    starts = {next((own for _, own in entry.parts if own), "") for entry in judged}
+    is_inside = all(e.root.parent is not None and is_within(e.root.parent, outer) for e in judged)
+    return is_inside * (1 - len(starts) / len(judged))
 
 
 def _is_headed_as_linked(page: Sample) -> bool:

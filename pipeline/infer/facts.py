@@ -16,7 +16,9 @@ from pipeline.infer.sample import HEADINGS, Sample, plain
 # These are written into configs, for a value that shares its element with other text.
 PHONE = r"\+?\(?\d[\d ()./-]{6,}\d"
 LONG_PHONE = r"\+?\(?\d(?:[ ()./-]{0,3}\d){9,}"  # no postcode or date has this many digits
-ADDRESS = r"\b\d[\w/-]* [^\n;|()]{5,120}?\b(?:[A-Z]{2},? \d{5}(?:-\d{4})?|[A-Z]\w{1,3} \d[A-Z]\w)\b"
+ADDRESS = (
+    r"\b\d[\w/-]* \w[^\n;|()]{5,120}?\b(?:[A-Z]{2},? \d{5}(?:-\d{4})?|[A-Z]\w{1,3} \d[A-Z]\w)\b"
+)
 EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NOT_A_PHONE = re.compile(
     r"(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4})(?: \d\d?)?"
@@ -40,7 +42,10 @@ _POSTCODE = re.compile(
     r"|\d\w?, \d{4} [A-ZÀ-Ý][a-zà-ÿ]|\b[A-Z]{2,3} \d{4}$"
     r"|,.*, [A-Z][A-Za-z ]+ (?:- )?\d{6}\b|\b\d{5}-\d{3}\b"
 )
-_CURRENCY = r"[$€£¥₹₽₺₫₩]|\b(?:USD|EUR|GBP|CHF|BYN|kr|zł|Kč|Rs|Rp|руб|грн)\b\.?"
+_CURRENCY = (
+    r"[$€£¥₹₽₺₫₩]|\b(?:USD|EUR|GBP|CHF|BYN|INR|CAD|AUD|NZD|JPY|CNY|MXN|BRL|PLN|CZK|HUF|SEK|NOK|DKK"
+    r"|ZAR|AED|KES|IDR|VND|kr|zł|Kč|Rs|Rp|руб|грн)\b\.?"
+)
 _PRICE = re.compile(rf"(?:{_CURRENCY}) ?\d[\d.,]*|\d[\d., ]* ?(?:{_CURRENCY})")
 _ELSEWHERE = re.compile(
     r"(?:^|\.)(?:facebook|fb|twitter|x|instagram|linkedin|youtube|youtu|pinterest|tiktok|whatsapp|wa"
@@ -48,6 +53,7 @@ _ELSEWHERE = re.compile(
     r"\.(?:com?\.)?\w+$"
 )
 _OTHER_PRICE = {"old", "was", "compare", "original", "strike", "subtotal", "shipping"}
+_TOWN = re.compile(r"[A-Z][A-Za-z .'-]+, [A-Z]{2}")
 _PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg)(?:$|\?)")
 _LONGEST_ADDRESS, _SHORTEST_DESCRIPTION = 200, 40
 
@@ -188,6 +194,7 @@ def whole_address(node: LexborNode, scope: LexborNode) -> LexborNode:
         if len(whole) > _LONGEST_ADDRESS or parent.css_first(", ".join(HEADINGS)) is not None:
             break
         adds = any(p.search(rest) and not p.search(part) for p in (_POSTCODE, _STREET))
+        adds |= bool(_TOWN.fullmatch(rest))
         if not adds or has_phone(rest):
             break
         node = parent

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
-from pipeline.infer import facts, labels, subjects
+from pipeline.infer import facts, labels, subjects, titles
 from pipeline.infer.entries import Entry, recognised
-from pipeline.infer.families import literal
-from pipeline.infer.furniture import Zone, names, words
+from pipeline.infer.furniture import Zone, words
 from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
 from pipeline.infer.sample import HEADINGS, plain
 
@@ -39,7 +38,6 @@ _MORE_STRUCTURED = {
 _BEFORE_CONTACT = (
     r"(.+?)(?:\n(?:(?:tel|phone|fax|e-?mail|www|web|https?|website)\b|[+(]?\d[\d ()./-]{8}|\S+@)|$)"
 )
-_NO_NAME = re.compile(r":$|^(?:https?://|www\.)\S+$|^\S+@\S+$|^[A-Z]{0,4}[-# ]?\d{3,}[\w-]*$")
 _LABEL = r"[^:\d\n]{2,20}:\s*"
 _PERSON = re.compile(r"[A-ZÀ-Ý][^\s\d,]*(?: [A-ZÀ-Ý][^\s\d,]*){1,2}")
 _MOST_FIELDS, _MOST_UNNAMED = 30, 6
@@ -82,24 +80,21 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
         ):
             label = own[0] if role == "name" or len(own) == 1 else own
             yield Proposal.tried({"name": role, "label": label, **typed}, entries)
-    targets = _titles(entries) if role == "name" else recognised(entries, role)
+    if found := titles.name_of(entries) if role == "name" else _by_looks(role, entries, typed):
+        yield found
+
+
+def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | None:
+    targets = recognised(entries, role)
     if role == "address":
         pairs = zip(targets, entries, strict=True)
         targets = [target and facts.whole_address(target, entry.root) for target, entry in pairs]
-    if role in ("description", "name"):
+    if role == "description":
         targets = consistent(entries, targets)
-    is_sure = any(recognised(entries, role, least=3)) if role in facts.RECOGNISERS else True
-    if is_sure or sum(target is not None for target in targets) >= len(entries) / 2:
-        if found := pointing_at(role, entries, targets, **typed, **_reading(role, targets)):
-            yield _whole_if_bare(found, entries) if role == "name" else found
-
-
-def _whole_if_bare(name: Proposal, entries: Sequence[Entry]) -> Proposal:
-    """A line that has nothing but a name may not set it apart."""
-    bare = [e for e, value in zip(entries, name.values, strict=True) if not value]
-    if bare and all(e.scope is not None and len(e.parts) == 1 for e in bare):
-        return Proposal.tried(name.spec | {"selector": f"{name.spec['selector']}, :scope"}, entries)
-    return name
+    is_usual = sum(target is not None for target in targets) >= len(entries) / 2
+    if not (is_usual or any(recognised(entries, role, least=3))):
+        return None
+    return pointing_at(role, entries, targets, **typed, **_reading(role, targets))
 
 
 def _has_more_numbers(one: Proposal, other: Proposal) -> bool:
@@ -136,18 +131,6 @@ def _labelled(label: str, entries: Sequence[Entry]) -> Proposal:
 def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
     """What it takes to get the value alone out of its element."""
     nodes = [target for target in targets if target is not None]
-    if role == "name":
-        # A heading may also hold a badge or a permalink, which is the same in each.
-        extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
-        is_decorated = (
-            len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
-        )
-        has_subtitles = len(extras) == len(nodes) and any(
-            n.css_first("br ~ *, small") for n in nodes
-        )
-        if has_subtitles or (is_decorated and sum(map(bool, extras)) > 1):
-            return {"own_text": True}
-        return _unframed([text.text(node) for node in nodes])
     if role == "website":
         return {"attribute": "href"} if all(node.tag == "a" for node in nodes) else {}
     shown = [text.text(node) for node in nodes if node.tag != "a"]
@@ -173,18 +156,6 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
     return {}
 
 
-def _unframed(titles: Sequence[str]) -> Spec:
-    """Cuts off what all of the titles have before a colon, or after a bar."""
-    if len(set(titles)) < 3:
-        return {}
-    before = {"".join(re.findall(r"^[^:：|]{2,30}[:：|]", title)) for title in titles}
-    after = {"".join(re.findall(r" [|–—-] [^|–—]{2,60}$", title)) for title in titles}
-    start, end = (literal(own.pop()) if len(own) == 1 else "" for own in (before, after))
-    start, end = (part.replace("\\ ", " ") for part in (start, end))
-    regex = "^" + f"(?:{start} *)?" * bool(start) + "(.+?)" + f"(?:{end})?" * bool(end) + "$"
-    return {"regex": regex} if start or end else {}
-
-
 def _is_headed(node: LexborNode) -> bool:
     """Whether the element's first line is a name or a label, set apart from the address."""
     lines, lead = text.lines(node), node.css_first("b, strong, a, h3, h4, h5")
@@ -207,59 +178,6 @@ def _is_sound(role: str, proposal: Proposal, entries: Sequence[Entry]) -> bool:
             return False
     fitting = sum(facts.is_plausible(role, entry.page, value) for entry, value in pairs)
     return fitting >= (1 if "structured" in proposal.spec else 0.75) * len(pairs)
-
-
-def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
-    shown = [
-        {
-            index: (entry.page.path(node), own)
-            for index, (node, direct) in enumerate(entry.parts)
-            if (direct or node.tag in HEADINGS)
-            and re.search(r"[^\W\d]", own := text.text(node))
-            and len(own) <= 200
-        }
-        for entry in entries
-    ]
-    # A box of related entries may show a name too, so only a repeat in the same place counts.
-    counts = Counter(pair for own in shown for pair in set(own.values()))
-    found = []
-    for entry, parts in zip(entries, shown, strict=True):
-        scores = {
-            index: _title_score(entry, entry.parts[index][0], pair[1])
-            - index / len(entry.parts)
-            - 2.5 * (counts[pair] > 1 + len(entries) // 12)
-            for index, pair in parts.items()
-            if counts[pair] <= max(1, len(entries) / 2)
-        }
-        found.append(entry.parts[max(scores, key=scores.__getitem__)][0] if scores else None)
-    return found
-
-
-def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
-    tag = node.tag or ""
-    rank = 4.5 - 0.5 * HEADINGS.index(tag) + (tag == "h1") if tag in HEADINGS else 0
-    is_own_head = entry.scope is not None and (
-        tag in ("th", "summary") or (node.mem_id == entry.root.mem_id and tag == "dt")
-    )
-    rank, parent = rank or 2.5 * is_own_head, node.parent
-    if tag == "a" and parent is not None and parent.tag in HEADINGS and not text.own_text(parent):
-        # What else the heading holds is a badge, a price or a maker.
-        is_lead = text.text(parent).startswith(f"{shown} ")
-        rank = _title_score(entry, parent, shown) - 0.6 if is_lead else 0
-    score = (
-        rank
-        + 1.5 * facts.is_named("name", node)
-        + 0.7 * (tag in ("b", "strong") or "href" in node.attributes)
-    )
-    if tag == "a" and node.parent is not None and len(node.parent.css("a")) > 1:
-        score -= 0.7 * bool(re.search(r"tag|categor", f"{names(node)} {names(node.parent)}"))
-    score -= 3 * (facts.has_phone(shown) or bool(_NO_NAME.search(shown)))
-    if entry.scope is None:
-        score += 1.5 * (
-            len(shown) > 0.3 * len(entry.page.title) and plain(shown) in plain(entry.page.title)
-        )
-        score += 3 * (plain(shown) == plain(entry.page.via)) - entry.page.zones.of(node)
-    return score
 
 
 def _varying(entries: Sequence[Entry], known: list[Proposal]) -> Iterator[Proposal]:

@@ -71,12 +71,10 @@ class Kind:
             return False
         lists = [way for way in self.ways[:2] if way.most > 1 or way.is_titled]
         listed = [(link.page, card) for way in lists for link, card in way.cards]
-        listed += [
-            part
-            for cards in self.cards[:1]
-            if cards.has_facts or cards.are_headed_alike
-            for part in cards.parts
-        ]
+        for cards in self.cards[:1]:
+            # The values of one record's own list have no title each.
+            if cards.is_structured and (cards.has_facts or cards.are_headed_alike):
+                listed += cards.parts
         return subjects.are_records(self.pages, listed + self.echoes.parts)
 
     @cached_property

@@ -53,15 +53,6 @@ class Reach:
         page = self._upper[0].pages[0]
         return not links.lies_in(vocabulary.GROUPS, page.key, page.root)
 
-    def is_list_of_all(self) -> bool:
-        """Whether it is one list over many pages, of which the last can be read."""
-        if not self.is_one_list() or self.is_read():
-            return False
-        row = pagers.numbered(self._upper[0].pages[0].document)
-        if row is None or self._source.left <= KEPT // 2:
-            return True
-        return self._source.get(row.links[max(row.links)][1]) is not None
-
     def read_short_list(self, total: int = 0) -> None:
         """Reads a sole list to its end if that is near. It may have `total` entries."""
         for listing in self._upper if len(self._upper) == 1 else []:

@@ -121,7 +121,12 @@ class Survey:
 
     def _weighed(self) -> list[Route]:
         """The routes, with what has come to light since each was noted."""
-        mentions = [r.kind for r in self.routes if r.signs.get("pages: about something else")]
+        # A card is its own record if its link leads to something else, or to nothing.
+        mentions = [
+            r.kind
+            for r in self.routes
+            if r.signs.get("pages: about something else") or r.signs.get("pages: empty", 0) > 0.9
+        ]
         found = []
         for route in self.routes:
             signs, cards = route.signs | self.clues.signs(route), route.cards

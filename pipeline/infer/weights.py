@@ -52,6 +52,7 @@ WEIGHTS = {
     "cards: labels or groups": -1.3,
     "cards: sentences": -1.6,
     "cards: same titles": -2.0,
+    "cards: lines of other cards": -3.0,
     "cards: outside the content": -2.0,
     "cards: on some pages only": -1.2,
     "cards: have a pager": 0.6,

@@ -21,6 +21,7 @@ def test_it_ends_with_the_preview_table_and_asks_for_no_page_twice(site, inits, 
     assert "Level 1: details (9 pages read)" in shown
     assert "9 of 9" in shown
     assert "held back as a check" in config
+    assert "no contacts" not in config
     assert set(site.hits.values()) == {1}
 
 

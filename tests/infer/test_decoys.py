@@ -133,3 +133,28 @@ def test_a_sum_a_claim_link_and_a_profile_are_no_contacts(site, inits):
     rows = inits.crawl()
     assert not {"phone", "email"} & rows[0].keys()
     assert all(".example.com" in row["website"] for row in rows)
+
+
+def test_the_rows_within_a_card_are_not_the_records(site, inits):
+    def card(b):
+        facts = {"Address": b.address, "Phone": b.phone, "Web": b.website}
+        rows = "".join(
+            f'<div class="line"><i>{k}</i> <span>{v}</span></div>' for k, v in facts.items() if v
+        )
+        return f'<div class="dealer"><h3>{escape(b.name)}</h3>{rows}</div>'
+
+    furnish(site)
+    for number, part in enumerate(chunks(BUSINESSES, 12)):
+        site[f"/state/{number}"] = page(f"State {number}", "".join(map(card, part)))
+    site["/"] = page("States", listed([(f"/state/{n}", f"State {n}") for n in range(4)]))
+    inits()
+    assert found(inits.crawl(), NAME) == expected(NAME)
+
+
+def test_the_words_around_every_name_are_cut_off(site, inits):
+    pairs = serve_details(site)
+    for (href, name), b in zip(pairs, BUSINESSES, strict=True):
+        site[href] = page(f"Member: {name} in our town", details(b))
+    site["/"] = page("Members", listed(pairs))
+    inits()
+    assert found(inits.crawl()) == expected()

@@ -1,3 +1,4 @@
+import re
 from html import escape
 
 import pytest
@@ -5,11 +6,16 @@ import pytest
 from pipeline.errors import TiercrawlError
 from tests.infer.layouts import (
     BUSINESSES,
+    chunks,
+    details,
     expected,
     found,
+    furnish,
     listed,
     page,
     serve_details,
+    serve_pages,
+    serve_sitemap,
     serve_trades,
 )
 
@@ -61,3 +67,23 @@ def test_a_bad_example_is_refused_before_any_request(site, inits, given):
     with pytest.raises(TiercrawlError):
         inits("/", *given)
     assert not site.requests
+
+
+def test_an_example_on_a_later_page_does_not_move_the_start(site, inits):
+    serve_pages(site, [listed(part) for part in chunks(serve_details(site), 8)])
+    assert f"base_url: '{site.url}/p/1'" in inits("/p/1", f"name={BUSINESSES[30].name}")
+    assert found(inits.crawl()) == expected()
+
+
+def test_an_example_from_one_region_brings_all_regions(site, inits):
+    furnish(site)
+    paths = {f"/area{'abcdef'[b.id % 6]}/{slug(b.name)}": b for b in BUSINESSES}
+    site.update((path, page(b.name, details(b))) for path, b in paths.items())
+    site["/"] = page("Welcome", "<form>Search</form>")
+    serve_sitemap(site, paths)
+    inits("/", f"name={BUSINESSES[7].name}")
+    assert found(inits.crawl()) == expected()
+
+
+def slug(name):
+    return "-".join(re.findall(r"[a-z0-9]+", name.lower()))

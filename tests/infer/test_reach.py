@@ -1,5 +1,6 @@
 """Sites whose most obvious list does not lead to all of the records."""
 
+from collections import Counter
 from html import escape
 
 import pytest
@@ -145,3 +146,63 @@ def test_an_alphabet_in_the_same_markup_as_its_entries(site, inits):
         site[f"/az/{letter}"] = page("A to Z", f"<p>{index}</p><h2>Firms</h2><p>{entries}</p>")
     inits("/az/")
     assert found(inits.crawl()) == expected()
+
+
+def test_records_keep_their_category_when_the_sitemap_adds_others(site, inits):
+    pairs = serve_details(site)
+    serve_trades(site, pairs[:36], 12)
+    serve_sitemap(site, [href for href, _ in pairs])
+    inits()
+    rows = inits.crawl()
+    assert found(rows) == expected()
+    assert Counter(row["category"] for row in rows) == {"": 12} | {
+        f"Trade {n}": 12 for n in range(3)
+    }
+
+
+def test_browsing_brings_the_records_of_categories_that_no_menu_has(site, inits):
+    def body(b):
+        return f'{details(b)}<a href="/tag/{b.id % 6}">Tag {b.id % 6}</a>'
+
+    pairs = serve_details(site, body)
+    serve_trades(site, pairs[:24], 8)
+    for number in range(6):
+        onward = f'<p><a href="/tag/{(number + 1) % 6}">See also</a></p>'
+        site[f"/tag/{number}"] = page(f"Tag {number}", listed(pairs[number::6]) + onward)
+    site["/"] = site["/"].replace("</h1>", '</h1><p><a href="/tag/0">Today</a></p>')
+    assert "browse:" in inits()
+    assert found(inits.crawl()) == expected()
+
+
+def test_a_town_with_one_store_links_straight_to_it(site, inits):
+    furnish(site)
+    for state, part in enumerate(chunks(BUSINESSES, 12)):
+        towns = []
+        for number, stores in enumerate(
+            own for four in chunks(part, 4) for own in (four[:3], four[3:])
+        ):
+            pairs = [(f"/s{state}/t{number}/{b.id}", b.name) for b in stores]
+            site.update(
+                (href, page(b.name, details(b))) for (href, _), b in zip(pairs, stores, strict=True)
+            )
+            site[f"/s{state}/t{number}"] = page(f"Town {number}", listed(pairs, "stores"))
+            towns.append(
+                (f"/s{state}/t{number}" if pairs[1:] else pairs[0][0], f"Town {state}{number}")
+            )
+        site[f"/s{state}"] = page(f"State {state}", listed(towns, "towns"))
+    site["/"] = page("States", listed([(f"/s{n}", f"State {n}") for n in range(4)]))
+    inits()
+    assert found(inits.crawl()) == expected()
+
+
+def test_a_product_beneath_each_of_its_collections_is_one_record(site, inits):
+    furnish(site)
+    for number in range(3):
+        part = BUSINESSES[12 * number : 12 * number + 24]
+        pairs = [(f"/collections/c{number}/products/p{b.id}", b.name) for b in part]
+        site[f"/collections/c{number}"] = page(f"Collection {number}", listed(pairs))
+        for (href, _), b in zip(pairs, part, strict=True):
+            site[href] = page(b.name, f'<p class="price">${b.id + 5}.50</p><p>{b.description}</p>')
+    site["/"] = page("Shop", listed([(f"/collections/c{n}", f"Collection {n}") for n in range(3)]))
+    inits()
+    assert found(inits.crawl(), NAME) == expected(NAME)

@@ -1,0 +1,131 @@
+"""Finds each entry's name among its headings, and cuts it out of what stands around it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract import text
+from pipeline.infer import facts
+from pipeline.infer.entries import Entry
+from pipeline.infer.families import literal
+from pipeline.infer.furniture import names
+from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
+from pipeline.infer.sample import HEADINGS, plain
+
+_NO_NAME = re.compile(r":$|^(?:https?://|www\.)\S+$|^\S+@\S+$|^[A-Z]{0,4}[-# ]?\d{3,}[\w-]*$")
+
+
+def name_of(entries: Sequence[Entry]) -> Proposal | None:
+    targets = consistent(entries, _titles(entries))
+    if entries[0].scope is None and not any(map(_is_title, entries, targets)):
+        titles = [(entry.page.title, entry.page.via) for entry in entries]
+        spec = {"name": "name", "selector": "head > title", **_unframed(titles)}
+        if (own := Proposal.tried(spec, entries)).variety == len(entries):
+            return own
+    found = pointing_at("name", entries, targets, **_reading(targets, entries))
+    return found and _whole_if_bare(found, entries)
+
+
+def _is_title(entry: Entry, node: LexborNode | None) -> bool:
+    """Whether anything but its place says that it names the page."""
+    if node is None:
+        return False
+    is_repeated = plain(text.text(node)) in plain(f"{entry.page.title} {entry.page.via}")
+    return node.tag in HEADINGS or facts.is_named("name", node) or is_repeated
+
+
+def _titles(entries: Sequence[Entry]) -> list[LexborNode | None]:
+    shown = [
+        {
+            index: (entry.page.path(node), own)
+            for index, (node, direct) in enumerate(entry.parts)
+            if (direct or node.tag in HEADINGS)
+            and re.search(r"[^\W\d]", own := text.text(node))
+            and len(own) <= 200
+        }
+        for entry in entries
+    ]
+    # A box of related entries may show a name too, so only a repeat in the same place counts.
+    counts = Counter(pair for own in shown for pair in set(own.values()))
+    found = []
+    for entry, parts in zip(entries, shown, strict=True):
+        scores = {
+            index: _title_score(entry, entry.parts[index][0], pair[1])
+            - index / len(entry.parts)
+            - 2.5 * (counts[pair] > 1 + len(entries) // 12)
+            for index, pair in parts.items()
+            if counts[pair] <= max(1, len(entries) / 2)
+        }
+        found.append(entry.parts[max(scores, key=scores.__getitem__)][0] if scores else None)
+    return found
+
+
+def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
+    tag, parent = node.tag or "", node.parent
+    score = _rank(entry, node, shown) + 1.5 * facts.is_named("name", node)
+    score += 0.7 * (tag in ("b", "strong") or "href" in node.attributes)
+    if tag == "a" and parent is not None and len(parent.css("a")) > 1:
+        score -= 0.7 * bool(re.search(r"tag|categor", f"{names(node)} {names(parent)}"))
+    score -= 3 * (facts.has_phone(shown) or bool(_NO_NAME.search(shown)))
+    if entry.scope is None:
+        page = entry.page
+        score += 1.5 * (len(shown) > 0.3 * len(page.title) and plain(shown) in plain(page.title))
+        score += 3 * (plain(shown) == plain(page.via))
+        score += 2 if tag == "h1" else -page.zones.of(node)
+    return score
+
+
+def _rank(entry: Entry, node: LexborNode, shown: str) -> float:
+    """As a heading."""
+    tag, parent = node.tag or "", node.parent
+    if tag in HEADINGS:
+        return 4.5 - 0.5 * HEADINGS.index(tag) + (tag == "h1")
+    if tag == "a" and parent is not None and parent.tag in HEADINGS and not text.own_text(parent):
+        # What else the heading holds is a badge, a price or a maker.
+        is_lead = text.text(parent).startswith(f"{shown} ")
+        return _title_score(entry, parent, shown) - 0.6 if is_lead else 0
+    is_head = tag in ("th", "summary") or (tag == "dt" and node.mem_id == entry.root.mem_id)
+    return 2.5 * (is_head and entry.scope is not None)
+
+
+def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> Spec:
+    nodes = [target for target in targets if target is not None]
+    # A heading may also hold a badge or a permalink, which is the same in each.
+    extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
+    is_decorated = len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
+    has_subtitles = len(extras) == len(nodes) and any(n.css_first("br ~ *, small") for n in nodes)
+    if has_subtitles or (is_decorated and sum(map(bool, extras)) > 1):
+        return {"own_text": True}
+    pairs = zip(targets, entries, strict=True)
+    return _unframed([(text.text(n), "" if e.scope else e.page.via) for n, e in pairs if n])
+
+
+def _unframed(titles: Sequence[tuple[str, str]]) -> Spec:
+    """Cuts off the words that all titles have around the name. Each comes with its link's text."""
+    if len(set(titles)) < 3:
+        return {}
+    linked = [title.partition(via) for title, via in titles if via and via in title]
+    frames = linked if len(linked) > max(3, sum(bool(via) for _, via in titles) / 2) else []
+    before = {"".join(re.findall(r"^[^:：|]{2,30}[:：|]", title)) for title, _ in titles}
+    after = {"".join(re.findall(r" [|–—-] [^|–—]{2,60}$", title)) for title, _ in titles}
+    start = _sole(before) or _sole({frame[0].rpartition(" ")[0] for frame in frames})
+    end = _sole(after) or _sole({"".join(frame[2].partition(" ")[1:]) for frame in frames})
+    regex = "^" + f"(?:{start} *)?" * bool(start) + "(.+?)" + f"(?:{end})?" * bool(end) + "$"
+    return {"regex": regex} if start or end else {}
+
+
+def _sole(values: set[str]) -> str:
+    """As a regex, if there is only one."""
+    return literal(values.pop()).replace("\\ ", " ") if len(values) == 1 else ""
+
+
+def _whole_if_bare(name: Proposal, entries: Sequence[Entry]) -> Proposal:
+    """A line that has nothing but a name may not set it apart."""
+    bare = [e for e, value in zip(entries, name.values, strict=True) if not value]
+    if bare and all(e.scope is not None and len(e.parts) == 1 for e in bare):
+        return Proposal.tried(name.spec | {"selector": f"{name.spec['selector']}, :scope"}, entries)
+    return name
