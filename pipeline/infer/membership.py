@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -54,46 +55,57 @@ class Membership:
 
     def confirm(self, found: Sequence[str], count: int = _PROBES) -> bool:
         """Reads a few of the URLs, and says whether the pattern can be trusted with them."""
-        if self.family is None or not (distinct := spread(list(dict.fromkeys(found)))):
+        family, distinct = self.family, spread(list(dict.fromkeys(found)))
+        if family is None or not distinct:
             return False
         if not self._source.left:
-            return self.family.is_telling(self._root)
+            return family.is_telling(self._root)
+        parts: dict[str, list[str]] = defaultdict(list)
+        for url in distinct:
+            parts[family.part(key_of(url))].append(url)
         # A folder that no known page lies in is the likeliest to hold something else.
-        known = {self.family.part(key) for key in self._keys}
-        parts = {self.family.part(key_of(url)): url for url in distinct}
-        strange = [url for part, url in parts.items() if part not in known and part.endswith("/")]
-        tried = list(dict.fromkeys([*strange[: count // 2], *distinct]))[
-            : min(count, self._source.left)
-        ]
-        pages = {url: self._source.get(url, rendered=self._level.is_rendered) for url in tried}
+        known = {family.part(key) for key in self._keys}
+        strange = [own[0] for part, own in parts.items() if part not in known and part[-1] == "/"]
+        tried = list(dict.fromkeys([*strange[: count // 2], *distinct]))
+        pages = {url: self._get(url) for url in tried[: min(count, self._source.left)]}
+        for url in [
+            url for url in strange if (page := pages.get(url)) and not self._is_member(page)
+        ]:
+            pages |= {more: self._get(more) for more in parts[family.part(key_of(url))][1:2]}
         alike = [page for page in pages.values() if page and self._is_member(page)]
         self._level.add(alike)
-        self._without({key_of(url) for url, page in pages.items() if page not in alike})
-        rest = [
-            url
-            for url in distinct
-            if url not in pages and self.family and self.family.holds(key_of(url))
-        ]
-        doubts = sum(page not in alike and url not in strange for url, page in pages.items())
-        allowed = len(tried) / 4 if self.family and self.family.is_telling(self._root) else 0
-        return bool(alike and self.family) and (not rest or doubts <= allowed)
+        failed = {key_of(url): page for url, page in pages.items() if page not in alike}
+        self._without({key for key, page in failed.items() if page})
+        if not alike or (narrowed := self.family) is None:
+            return False
+        # What was left out with its whole folder says nothing of the rest.
+        doubts = sum(
+            family.part(key) not in narrowed.left_out or "/" not in family.part(key)
+            for key in failed
+        )
+        is_rest = any(url not in pages and narrowed.holds(key_of(url)) for url in distinct)
+        return not is_rest or doubts <= len(pages) / 4 * narrowed.is_telling(self._root)
+
+    def _get(self, url: str) -> Sample | None:
+        return self._source.get(url, rendered=self._level.is_rendered)
 
     def vouches_for(self, found: Sequence[Link]) -> bool:
         """Whether the links of a list lead to pages of the level."""
         if self.family:
             return sum(self.family.holds(link.key) for link in found) > 0.9 * len(found)
-        page = self._source.get(found[len(found) // 2].url, rendered=self._level.is_rendered)
+        page = self._get(found[len(found) // 2].url)
         return page is not None and self._is_like(page, 1.5 * _ALIKE)
 
     def _without(self, keys: set[str]) -> None:
         if (family := self.family) is None:
             return
-        own = {family.part(key) for key in self._keys}
-        parts = {
-            part if (part := family.part(key)) not in own else family.rest(key)
-            for key in keys
-            if family.holds(key)
-        }
+        own, held = {family.part(key) for key in self._keys}, list(filter(family.holds, keys))
+        counts = Counter(map(family.part, held))
+        # One odd page must not cost a whole region.
+        whole = {
+            family.part(k) for k in held if counts[family.part(k)] > 1 or self._is_furniture(k)
+        } - own
+        parts = whole | {family.rest(key) for key in held if family.part(key) not in whole}
         left_out = tuple(sorted({*family.left_out, *parts}))
         self.family = (
             replace(family, left_out=left_out) if len(left_out) <= _MOST_LEFT_OUT else None
@@ -106,7 +118,12 @@ class Membership:
         if not part.endswith("/") and self.family.is_telling(self._root):
             return False
         name = part.rstrip("/").partition(".")[0]
-        return any(words.fullmatch(name) for words in (vocabulary.NO_RECORDS, vocabulary.GROUPS))
+        # A short folder name may be a country's code, and a number an id or a postcode.
+        is_usual = len(name) > 3 and not name.isdecimal() and not self.family.is_named(self._root)
+        return bool(
+            vocabulary.GROUPS.fullmatch(name)
+            or (is_usual and vocabulary.NO_RECORDS.fullmatch(name))
+        )
 
     def _is_member(self, page: Sample) -> bool:
         level, family = self._level, self.family

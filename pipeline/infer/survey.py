@@ -88,10 +88,10 @@ class Survey:
             return False
         read = {page.key for page in pages}
         # A page that many cards link to is the likeliest to be a list.
-        linked = Counter(link.key for link in kind.way.links)
+        [(most_linked, _)] = Counter(link.key for link in kind.way.links).most_common(1)
         unread = sorted(
             spread([k for k in kind.way.links if k.key not in read]),
-            key=lambda k: k.key != linked.most_common(1)[0][0],
+            key=lambda k: k.key != most_linked,
         )
         more = self.follow(unread[:1], 1, rendered=is_rendered)
         more += self.follow(unread[1:], _CHECKED - len(pages) - 1, rendered=is_rendered)

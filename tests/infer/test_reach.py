@@ -206,3 +206,16 @@ def test_a_product_beneath_each_of_its_collections_is_one_record(site, inits):
     site["/"] = page("Shop", listed([(f"/collections/c{n}", f"Collection {n}") for n in range(3)]))
     inits()
     assert found(inits.crawl(), NAME) == expected(NAME)
+
+
+def test_neither_an_odd_page_nor_an_odd_name_costs_a_folder_of_the_sitemap(site, inits):
+    furnish(site)
+    paths = [f"/firms/{('north', 'my', '2000', 'west')[b.id // 12]}/{b.id}" for b in BUSINESSES]
+    site.update((path, page(b.name, details(b))) for path, b in zip(paths, BUSINESSES, strict=True))
+    site["/"] = page(
+        "Some", listed([(paths[n], BUSINESSES[n].name) for n in (*range(12), 36, 37, 38)])
+    )
+    site["/firms/my/odd"] = "<table><tr><td>Moved</table>"
+    serve_sitemap(site, ["/firms/my/odd", *paths])
+    inits()
+    assert found(inits.crawl()) == expected()
