@@ -63,7 +63,9 @@ class Coverage:
             rule = {"links": [{"url": self._members.family.pattern}]}
             note = "Some links lead straight to a record, which the other start brings"
             self._levels[-3].settings["ignore"] = Setting(rule, note)
-        if not (self._mapped or self._is_browsed or self._last.is_list):
+        # A record that is reached by way of another is given that one's category.
+        is_covered = self._mapped or (self._is_browsed and not self._reach.is_one_list())
+        if not (is_covered or self._last.is_list):
             self._by_neighbours()
         return starts if self._is_browsed else starts + self._other_lists()
 

@@ -72,16 +72,19 @@ class Membership:
             url for url in strange if (page := pages.get(url)) and not self._is_member(page)
         ]:
             pages |= {more: self._get(more) for more in parts[family.part(key_of(url))][1:2]}
+        for url in tried[count : 3 * count]:  # a sitemap may list many pages that are gone
+            if not any(pages.values()) and self._source.left > _PROBES:
+                pages[url] = self._get(url)
         alike = [page for page in pages.values() if page and self._is_member(page)]
         self._level.add(alike)
         failed = {key_of(url): page for url, page in pages.items() if page not in alike}
         self._without({key for key, page in failed.items() if page})
         if not alike or (narrowed := self.family) is None:
             return False
-        # What was left out with its whole folder says nothing of the rest.
+        # What was left out with its folder says nothing of the rest, and a dead page gives no row.
+        folders = {part for part in narrowed.left_out if part.endswith("/")}
         doubts = sum(
-            family.part(key) not in narrowed.left_out or "/" not in family.part(key)
-            for key in failed
+            1 if page else 0.25 for key, page in failed.items() if family.part(key) not in folders
         )
         is_rest = any(url not in pages and narrowed.holds(key_of(url)) for url in distinct)
         return not is_rest or doubts <= len(pages) / 4 * narrowed.is_telling(self._root)
