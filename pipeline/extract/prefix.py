@@ -18,9 +18,7 @@ from pipeline.extract.htmldoc import HtmlDocument
 _MARGIN = 1500  # bytes after the last name, within which its element should end
 _SENTINEL = "tiercrawl-end"
 # Only selectors that never look at what follows an element: no pseudo-class, and no escape.
-_SIMPLE = re.compile(
-    r"(?:[\w-]*(?:[.#][\w-]+|\[[\w-]+(?:=[\"']?[\w-]+[\"']?)?\])*[\s>+~]*)+", re.ASCII
-)
+_SIMPLE = re.compile(r"(?:[\w.#\s>+~-]|\[[\w-]+(?:=[\"']?[\w-]+[\"']?)?\])+", re.ASCII)
 _RARE_TAGS = ("h1", "h2", "h3", "address", "title", "time")
 _STANDARDS_MODE = re.compile(r"\s*<!doctype html>", re.IGNORECASE)  # else names match in any case
 

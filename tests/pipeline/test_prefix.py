@@ -91,5 +91,6 @@ def test_selectors_that_look_ahead_or_match_anywhere_need_the_whole_page():
         "[href]",
         r".a\:b",
         ".a:last",
+        "div.split-header-content-of-the-page > div > a:nth-of-type(1)",
     ):
         assert Prefix.of(level_with({"name": "x", "selector": selector}).levels[0]) is None
