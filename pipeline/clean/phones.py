@@ -79,6 +79,9 @@ def _parse(text: str, country: str, *, must_exist: bool = False) -> PhoneNumber 
         return None
     if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
         return None
+    # Another country's number may be as long, but no North American area code starts with 0 or 1.
+    if number.country_code == 1 and phonenumbers.national_significant_number(number)[0] in "01":
+        return None
     return number if not must_exist or phonenumbers.is_valid_number(number) else None
 
 

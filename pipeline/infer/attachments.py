@@ -1,4 +1,4 @@
-"""Fields that are URLs: an entry's picture, its profiles, and other links out of the site."""
+"""Fields from an entry's links and pictures: profiles, other sites, and the breadcrumb."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from pipeline.extract import text
 from pipeline.infer import facts, labels
 from pipeline.infer.entries import Entry
 from pipeline.infer.furniture import Zone, is_incidental
-from pipeline.infer.proposals import Proposal, first_match, pointing_at, values_of
+from pipeline.infer.proposals import Proposal, first_match, pointing_at, pointing_at_all, values_of
 from pipeline.infer.sample import repeated
 
 _NETWORK = re.compile(
@@ -20,6 +20,9 @@ _NETWORK = re.compile(
 )
 _SHARES = re.compile(r"(?i)/(?:share\w*|intent|dialog|search)\b|[?&]\w+=https?:")
 _SOURCES = ("data-src", "data-lazy-src", "src")  # a lazy picture's `src` is a placeholder
+_TRAIL = (
+    ":not(html, body):is([class*=crumb], [id*=crumb], [aria-label*=readcrumb]):has(a):not(:has(h1))"
+)
 _MOST_LINKS = 8
 
 
@@ -50,9 +53,12 @@ def _column(entry: Entry, link: LexborNode) -> str | None:
         return None
     if network := _NETWORK.search(urls.hostname(url)):
         return "twitter" if network[1] == "x" else network[1]
+    if facts.is_profile(url):
+        return None
     shown = text.text(link)
-    is_worded = labels.is_wording(shown) and not facts.is_profile(url)
-    return labels.column_name(f"{shown} url") if is_worded else None
+    is_title = entry.scope is not None and shown in entry.title
+    is_worded = labels.is_wording(shown) and not is_title
+    return labels.column_name(f"{shown} url") if is_worded else "external_url"
 
 
 def _picture(entries: Sequence[Entry]) -> Proposal | None:
@@ -70,6 +76,20 @@ def _picture(entries: Sequence[Entry]) -> Proposal | None:
         if own and own.variety > len(entries) / 2:
             return Proposal(own.spec | {"type": "url"} if source != "src" else own.spec, own.values)
     return None
+
+
+def trail(entries: Sequence[Entry]) -> Proposal | None:
+    """A page's breadcrumb says where it belongs, however the crawl came to it."""
+    found = [
+        [link for box in entry.root.css(_TRAIL)[:1] for link in box.css("a") if text.text(link)]
+        for entry in entries
+    ]
+    shown = {
+        tuple(text.text(link) for link in own if text.text(link) != entry.page.heading)
+        for entry, own in zip(entries, found, strict=True)
+    }
+    is_telling = all(found) and len(shown) > 1 and max(map(len, found)) <= _MOST_LINKS
+    return pointing_at_all("breadcrumb", entries, found) if is_telling else None
 
 
 def _is_file(source: str | None) -> bool:

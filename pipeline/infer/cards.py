@@ -15,10 +15,10 @@ from pipeline.infer.entries import (
     CONTACTS,
     TITLES,
     Entry,
+    are_one_sites,
     continues_a_row,
     first_line,
     recognised,
-    value_of,
 )
 from pipeline.infer.furniture import Zone
 from pipeline.infer.lists import find_lists, is_twin
@@ -140,7 +140,7 @@ class Cards:
         # Any paragraph may have a link.
         is_prose = judged[0].root.tag == "p" and not self.is_structured
         websites = recognised(judged, "website", least=1)
-        are_own = not (is_prose or _are_one_sites(websites))
+        are_own = not (is_prose or are_one_sites(websites))
         return _mostly_any([*self._contacts, *[websites] * are_own])
 
     @cached_property
@@ -235,13 +235,6 @@ def _entries_at(
 
 def _mostly_any(roles: Sequence[Sequence[LexborNode | None]]) -> bool:
     return sum(any(own) for own in zip(*roles, strict=True)) > len(roles[0]) / 2
-
-
-def _are_one_sites(found: Sequence[LexborNode | None]) -> bool:
-    """Links to downloads, or into a job board, are no websites. Each project on a forge has one."""
-    hrefs = [value_of(node) for node in found if node is not None]
-    places = {re.sub(r"^\w+://|(?<!github\.com)(?<!gitlab\.com)(?<![:/])/.*", "", h) for h in hrefs}
-    return len(hrefs) > 3 and len(places) <= len(hrefs) / 4
 
 
 def _is_entry(page: Sample, node: LexborNode) -> bool:

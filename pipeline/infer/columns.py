@@ -99,10 +99,15 @@ def _checked(known: list[Proposal], entries: Sequence[Entry]) -> dict[str, Setti
             own = next((Proposal(o.spec | {"name": proposal.name}, o.values) for o in same), None)
         if own:
             found[own.name] = _described(own, f"{noun} ({held} held back as a check)")
-        elif proposal.name in fields.ROLES or "selector" not in proposal.spec:
+        elif proposal.name in fields.ROLES or _is_dependable(proposal):
             doubt = "no held-back entry confirms it" if "selector" in proposal.spec else ""
             found[proposal.name] = _described(proposal, noun, doubt)
     return found
+
+
+def _is_dependable(proposal: Proposal) -> bool:
+    selector = proposal.spec.get("selector")
+    return not selector or (":nth-" not in selector and proposal.filled > len(proposal.values) / 2)
 
 
 def _put(found: list[dict[str, Setting]], index: int, own: Proposal, example: Example) -> None:

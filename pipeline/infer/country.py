@@ -24,8 +24,9 @@ def other_country(page: Sample, phones: Sequence[str]) -> str | None:
     default = country_of(page.url)
     if default != "US":
         return None
-    language, _, region = (page.document.root.attributes.get("lang") or "").partition("-")
-    stated = region.upper() or _LANGUAGES.get(language.lower(), "")
+    language, *tags = re.split("[-_]", page.language)
+    regions = [tag.upper() for tag in tags if len(tag) == 2] + ["TW"] * ("hant" in tags)
+    stated = next(iter(regions), _LANGUAGES.get(language, ""))
     codes = re.findall(r"(?:tel:|>\s*)(\+\d[\d ()-]{8,})", page.page.text)[:3]
     hrefs = (node.attributes["href"] or "" for node in page.document.tree.css('a[href^="http"]'))
     linked = map(country_of, filter(None, map(urls.absolute, hrefs)))

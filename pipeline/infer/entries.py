@@ -148,6 +148,13 @@ def value_of(node: LexborNode) -> str:
     return (href.partition("?")[0] if href.startswith("mailto:") else href) or text.text(node)
 
 
+def are_one_sites(found: Sequence[LexborNode | None]) -> bool:
+    """Links to downloads, or into a job board, are no websites. Each project on a forge has one."""
+    hrefs = [value_of(node) for node in found if node is not None]
+    places = {re.sub(r"^\w+://|(?<!github\.com)(?<!gitlab\.com)(?<![:/])/.*", "", h) for h in hrefs}
+    return len(hrefs) > 3 and len(places) <= len(hrefs) / 4
+
+
 def continues_a_row(node: LexborNode) -> bool:
     """Whether it is a table's row that has fewer and wider cells than the record above it."""
     before = previous_element(node) if node.tag == "tr" else None

@@ -8,9 +8,9 @@ from selectolax.lexbor import LexborNode
 from pipeline import urls
 from pipeline.extract import text
 from pipeline.extract.htmldoc import previous_element
-from pipeline.infer import vocabulary
+from pipeline.infer import links, vocabulary
 from pipeline.infer.furniture import Zone, names, words
-from pipeline.infer.sample import HEADINGS, Sample, plain
+from pipeline.infer.sample import HEADINGS, Sample, elements, plain
 
 # These are written into configs, for a value that shares its element with other text.
 _OPEN = r"\((?=\+?\d{1,5}\))"  # around an area code, not around the whole number
@@ -25,6 +25,7 @@ _NOT_A_PHONE = re.compile(
     r"(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4})(?: \d\d?)?"
     r"|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d"
     r"|\d{5}-\d{4}|\d+\.\d+|\d\d?\.\d\d ?- ?\d\d?\.\d\d|.*(?:\b\d\b\D+){3}.*"
+    r"|[\d.]{1,5}(?: / [\d.]{1,5}){2,}"
 )
 _SPELT_PHONE = re.compile(
     r"\(\d{2,5}\) ?\d|\+\d|\d{3}[-.]\d{3}[-.]\d{4}"
@@ -61,6 +62,7 @@ _ELSEWHERE = re.compile(
 )
 _PASSES_ON = re.compile(r"(?i)[?&](?:url|u|link)=https?(?::|%3A).*&(?:title|t|text)=")  # to share
 _OTHER_PRICE = {"old", "was", "compare", "original", "strike", "subtotal", "shipping"}
+_CODE = re.compile(r"(?i)\b(?:sku|isbn|ean|gtin|upc|\w*code|id|ref|model|licen[cs]e|vat)\b|[🪪🆔#]")
 _PIN = re.compile(r"map-?(?:marker|pin)|location|geo-alt")
 _TOWN = re.compile(r"[A-Z][A-Za-z .'-]+, [A-Z]{2}")
 _PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg)(?:$|\?)")
@@ -123,9 +125,16 @@ def _phone(page: Sample, node: LexborNode, own: str) -> float:
         return 0  # a large sum, with points between its thousands
     is_announced = vocabulary.LABELS["phone"].match(plain(own)) or is_named("phone", node)
     rest = re.sub(PHONE, "", own)
-    is_alone = len(rest) < 12 and sum(map(str.isdigit, own)) >= 9
+    is_alone = len(rest) < 12 and sum(map(str.isdigit, own)) >= 9 and not _is_a_code(node, rest)
     is_spelt = bool(_SPELT_PHONE.search(own))
     return (2 * bool(is_announced) + is_alone + is_spelt) * (len(own) < _LONGEST_ADDRESS)
+
+
+def _is_a_code(node: LexborNode, around: str) -> bool:
+    """By the words or the sign that stand with a bare number."""
+    before = previous_element(node)
+    label = text.text(before) if before is not None else ""
+    return bool(_CODE.search(around + label * (len(label) < 30)))
 
 
 def _email(page: Sample, node: LexborNode, own: str) -> float:
@@ -184,16 +193,17 @@ def _price(page: Sample, node: LexborNode, own: str) -> float:
         whole = text.text(node.parent) if node.parent is not None else ""
         if shown[:1].isdecimal() and is_named("price", node) and _PRICE.match(whole):
             return 2  # its currency has an element of its own
-        return 1.5 * bool(re.match(r"\d+[.,]\d\d\b", shown) and is_named("price", node))
+        return 1.5 * bool(re.match(r"\d+[., ]\d\d", shown) and is_named("price", node))
     near = [node, *([node.parent] if node.parent is not None else [])]
     near += [near[-1].parent] if near[-1].parent is not None else []
     if any(step.tag in ("del", "s", "strike") for step in near):
         return 0
     if not _OTHER_PRICE.isdisjoint(word for step in near[:2] for word in words(names(step))):
         return 0
-    return bool(_PRICE.fullmatch(_RATE.sub("", shown))) + 2 * any(
-        is_named("price", step) for step in near
-    )
+    is_marked = any(is_named("price", step) for step in near)
+    if not is_marked and links.is_in_sentence(node):
+        return 0  # a wage, a grant or any other sum
+    return bool(_PRICE.fullmatch(_RATE.sub("", shown))) + 2 * is_marked
 
 
 def _description(page: Sample, node: LexborNode, own: str) -> float:
@@ -204,7 +214,13 @@ def _description(page: Sample, node: LexborNode, own: str) -> float:
     if not shown or node.css_first("h1") is not None or _address(page, node, own) >= 2:
         return 0
     is_marked = is_marked and (len(shown) > 20 or node.tag == "p")
-    return is_marked + min(len(shown), 300) / 300
+    before = previous_element(node)
+    is_lead = node.tag == "p" and before is not None and before.tag == "h1" and len(own) > 80
+    # What is called a summary may as well be a box of figures.
+    is_prose = node.tag == "p" or any(len(text.own_text(own)) > 20 for own in elements(node))
+    is_exact = is_marked and "description" in names(node)
+    lead = is_marked * (1 if is_prose else 0.2) + 0.3 * is_exact or 0.5 * is_lead
+    return lead + min(len(shown), 300) / 300
 
 
 # How surely an element, with its own text, holds a value of each role. Zero: it does not.

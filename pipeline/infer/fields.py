@@ -19,11 +19,12 @@ from pipeline.infer import (
     varying,
     vocabulary,
 )
-from pipeline.infer.entries import Entry, recognised
+from pipeline.infer.entries import Entry, are_one_sites, recognised
 from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at, values_of
 from pipeline.infer.sample import HEADINGS, is_within, plain
 
 ROLES = ("name", "address", "phone", "email", "website", "price", "description")
+_TYPED = set(ROLES) - {"price"}
 _STRUCTURED = {
     "name": ["name"],
     "address": ["address", "location.address"],
@@ -42,7 +43,7 @@ _MORE_STRUCTURED = {
     "latitude": "geo.latitude",
     "longitude": "geo.longitude",
 }
-_MOST_FIELDS, _LONGEST_VALUE, _LONGEST_SHARED = 30, 1000, 60
+_MOST_FIELDS, _LONGEST_VALUE, _LONGEST_SHARED = 40, 1000, 60
 
 
 def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
@@ -51,7 +52,8 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     if entries[0].scope is None and any(subjects.subject(entry.page) for entry in entries):
         specs = ({"name": name, "structured": path} for name, path in _MORE_STRUCTURED.items())
         _add(found, (Proposal.tried(spec, entries) for spec in specs))
-    labelled = [_labelled(own, entries) for own in named if labels.column_name(own) not in ROLES]
+    # A price that is mostly in words, such as "On request", stays text.
+    labelled = [_labelled(own, entries) for own in named if labels.column_name(own) not in _TYPED]
     called = values_of("name", found, entries)
     found = [own for own in found if own.name != "description" or not own.only_frames(called)]
     varied = [own.spec["label"] for own in labelled if not own.only_frames(called)]
@@ -61,7 +63,9 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     _add(found, varying.fields(entries, found))
     sections = (_labelled(own, entries) for own in labels.sections(entries) if own not in named)
     _add(found, (own for own in sections if varying.is_new(own, found, called)))
-    return found[:_MOST_FIELDS]
+    _add(found, [] if entries[0].scope else filter(None, [attachments.trail(entries)]))
+    kept = sorted(found, key=lambda own: (own.name not in ROLES, -own.filled))[:_MOST_FIELDS]
+    return [own for own in found if own in kept]
 
 
 def _details(entries: Sequence[Entry], known: Sequence[Proposal]) -> list[Proposal]:
@@ -123,6 +127,8 @@ def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | No
         targets = [target and facts.whole_address(target, entry.root) for target, entry in pairs]
     if role == "website":
         targets = _without_third_party(targets)
+        if are_one_sites(targets) and not any(recognised(entries, role, least=3)):
+            return None
     if role == "price":
         wholes = [target and facts.whole_price(target) for target in targets]
         is_within_cards = all(
@@ -133,11 +139,21 @@ def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | No
         pairs = zip(targets, entries, strict=True)
         targets = [None if t and not e.scope and _is_foreign(t) else t for t, e in pairs]
         targets = consistent(entries, targets)
+        targets = _with_twins(entries, targets)
     share = sum(target is not None for target in targets) / len(entries)
     is_usual = share >= (1 / 3 if role == "description" and len(entries) > 5 else 1 / 2)
     if not (is_usual or any(recognised(entries, role, least=3))):
         return None
     return pointing_at(role, entries, targets, **typed, **_reading(role, targets))
+
+
+def _with_twins(
+    entries: Sequence[Entry], targets: Sequence[LexborNode | None]
+) -> list[LexborNode | None]:
+    """An entry may have a longer text elsewhere, and still have one where the others do."""
+    places = {e.place(t) for e, t in zip(entries, targets, strict=True) if t is not None}
+    found = [[n for n, own in e.parts if own and e.place(n) in places] for e in entries]
+    return [t or (own[0] if len(own) == 1 else None) for t, own in zip(targets, found, strict=True)]
 
 
 def _without_third_party(targets: list[LexborNode | None]) -> list[LexborNode | None]:
@@ -200,7 +216,9 @@ def _reading(role: str, targets: Sequence[LexborNode | None]) -> Spec:
     if role == "phone" and any(len(re.sub(facts.PHONE, "", value)) > 20 for value in shown):
         are_long = all(re.search(facts.LONG_PHONE, value) for value in shown)
         return {"regex": facts.LONG_PHONE if are_long else facts.PHONE}
-    if role == "email" and not all(re.fullmatch(facts.EMAIL, value) for value in shown):
+    is_bare = all(re.fullmatch(facts.EMAIL, value) for value in shown)
+    # Where an entry has none, something else may stand in the same place.
+    if role == "email" and shown and not (is_bare and len(nodes) > len(targets) / 2):
         return {"regex": facts.EMAIL}
     regex = addresses.cut(nodes) if role == "address" else None
     return {"regex": regex} if regex else {}

@@ -29,12 +29,12 @@ _BY_ROLE = {
     "contentinfo": Zone.TRAIL,
     "dialog": Zone.TRAIL,
 }
+_OF_OTHERS = set(
+    "related similar nearby recommended recommendations recent popular featured trending upsell "
+    "upsells toc comment comments".split()
+)
 _BY_WORD = {
-    **dict.fromkeys(
-        "sidebar aside related similar nearby recommended recommendations recent popular featured "
-        "trending upsell upsells toc comment comments".split(),
-        Zone.ASIDE,
-    ),
+    **dict.fromkeys(["sidebar", "aside", *_OF_OTHERS], Zone.ASIDE),
     **dict.fromkeys(
         "nav navbar navigation navi menu submenu megamenu topbar masthead dropdown topnav "
         "mainnav sidenav mainmenu".split(),
@@ -74,6 +74,13 @@ def is_incidental(node: LexborNode) -> bool:
         for step in near
         if step.tag not in ("html", "body", "main", "article")
     )
+
+
+def is_own_side_bar(node: LexborNode) -> bool:
+    """Of an element in a side bar: whether it may be about the page's own subject."""
+    steps = [step for step in (node, *ancestors(node)) if step.tag not in ("html", "body")]
+    named = {word for step in steps for word in words(names(step))}
+    return named.isdisjoint(_OF_OTHERS) and all(step.tag != "a" for step in steps)
 
 
 class Zones:

@@ -14,7 +14,7 @@ from pipeline.infer import vocabulary
 from pipeline.infer.entries import Entry
 from pipeline.infer.furniture import Zone, by_name, is_incidental, names, words
 from pipeline.infer.links import links_on
-from pipeline.infer.sample import HEADINGS, is_within, plain
+from pipeline.infer.sample import HEADINGS, is_within, plain, position
 
 _LONGEST, _MOST_WORDS = 40, 5
 _SHORT_SECTION = 200  # characters; the heading of a longer one is no label
@@ -36,10 +36,21 @@ def labels_of(entries: Sequence[Entry]) -> list[str]:
 
 
 def fellows(labels: Sequence[str], entries: Sequence[Entry]) -> set[str]:
-    """The labels of the lists that are largely made of these."""
-    shown = [(e.place(node), _start(own)) for e in entries for node, own in e.parts if own]
+    """The labels of the lists that are partly made of these, and those of what is in stock."""
+    shown = [(_list_of(e, node), _start(own)) for e in entries for node, own in e.parts if own]
     every, known = Counter(p for p, _ in shown), Counter(p for p, own in shown if own in labels)
-    return {label for place, label in shown if 5 * known[place] >= 2 * every[place]}
+    return {
+        label
+        for place, label in shown
+        if 4 * known[place] >= every[place] or vocabulary.STOCK.fullmatch(label)
+    }
+
+
+def _list_of(entry: Entry, node: LexborNode) -> str:
+    """Each row of one table may have a class of its own."""
+    place = entry.place(node)
+    is_cell = node.tag in ("td", "th", "dt")
+    return f"{place.partition(' ')[0]} {position(node) * (node.tag != 'dt')}" if is_cell else place
 
 
 def sections(entries: Sequence[Entry]) -> list[str]:
@@ -104,7 +115,8 @@ def is_wording(label: str) -> bool:
 
 
 def _is_marked(node: LexborNode, label: str) -> bool:
-    return node.tag in ("th", "dt") or bool(role_of(label)) or _is_called_label(node)
+    is_cell = node.tag in ("th", "dt") or (node.tag == "td" and _leads_a_pair(node))
+    return is_cell or bool(role_of(label)) or _is_called_label(node)
 
 
 def _leads_a_pair(node: LexborNode) -> bool:

@@ -118,7 +118,7 @@ class Way:
     @cached_property
     def weight(self) -> float:
         size = sum(40 + min(len(card.text(strip=True)), _LONG_CARD) for _, card in self.cards)
-        is_prose = _mostly([_is_in_sentence(link.node) for link in self.links[:20]])
+        is_prose = _mostly([is_in_sentence(link.node) for link in self.links[:20]])
         is_varied = len({link.text for link in self.links}) > len(self.keys) / 2
         bonus = (1 + self.is_beneath) * (1 + 0.2 * self.is_titled) * (1 + 0.1 * is_varied)
         return size * _ZONE_WEIGHT[self.zone] * bonus * (0.2 if is_prose or self.is_news else 1)
@@ -360,7 +360,7 @@ def _is_title(node: LexborNode) -> bool:
     return is_in_heading or node.css_first(", ".join(HEADINGS)) is not None
 
 
-def _is_in_sentence(node: LexborNode) -> bool:
+def is_in_sentence(node: LexborNode) -> bool:
     parent = node.parent
     return parent is not None and parent.tag == "p" and len(text.own_text(parent).split()) > 12
 

@@ -21,6 +21,7 @@ from pipeline.infer.naming import Naming
 from pipeline.scope import Scope
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_NUMBERED = re.compile(r"([A-Za-z]{2,})[-_]?\d{2,}\.\w{3,4}")  # as in `/firm-17.html`
 
 
 class Sample:
@@ -58,6 +59,8 @@ class Sample:
         parts = path.split("/")
         names = sorted(part.partition("=")[0] for part in query.split("&"))
         first = parts[1] if len(parts) > 2 or (query and len(parts) > 1) else ""
+        if len(parts) == 2 and (numbered := _NUMBERED.fullmatch(parts[1])):
+            first = numbered[1]
         return f"{len(parts)} {re.sub(r'[0-9]+', '', first)} {names}"
 
     def _own_root(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
@@ -109,13 +109,17 @@ def by_caption(node: LexborNode) -> list[Candidate]:
 
 def caption(node: LexborNode) -> str:
     """As in `<p>Made by <a>Acme</a></p>`, or in `<p><b>12</b><span>Rooms</span></p>`."""
-    before, after = node.prev, next_element(node)
+    before, shown = node.prev, text.text(node)
     if before is not None and before.is_text_node and (lead := text.tidy(before.text())):
         return "" if re.search(r"\d", lead) else lead
-    if after is None or node.parent is None or not re.search(r"\d", shown := text.text(node)):
+    is_figure = node.tag in ("b", "strong") or (len(shown) < 15 and re.search(r"\d", shown))
+    if node.parent is None or not is_figure or len(shown) > _SHORT_TEXT:
         return ""
-    is_pair = len(shown) < 15 and len([*filter(text.text, node.parent.iter())]) == 2
-    return text.text(after) if is_pair and not text.own_text(node.parent) else ""
+    parts = (own for own in node.parent.iter(include_text=True) if not own.is_comment_node)
+    said = list(islice(filter(None, (text.tidy(own.text()) for own in parts)), 4))
+    if not 2 <= len(said) <= 3 or shown not in said[:2]:
+        return ""
+    return said[1] if said[0] == shown else said[0]
 
 
 def by_suffix(link: LexborNode) -> list[Candidate]:

@@ -8,10 +8,10 @@ from itertools import count, islice
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors
+from pipeline.extract.htmldoc import ancestors, previous_element
 from pipeline.infer import labels, links, selectors, vocabulary
 from pipeline.infer.entries import Entry
-from pipeline.infer.furniture import Zone, is_incidental, names, words
+from pipeline.infer.furniture import Zone, is_incidental, is_own_side_bar, names, words
 from pipeline.infer.proposals import Proposal, pointing_at, pointing_at_all, values_of
 from pipeline.infer.sample import HEADINGS, common_start, key_of, plain
 from pipeline.values import SEPARATOR
@@ -20,7 +20,10 @@ Slot = dict[int, list[LexborNode]]  # by the entry's position
 _MOST_TRIED, _MOST_UNNAMED = 30, 6
 _BEFORE, _AFTER = 1, 8  # texts around a page's title, which are about it even if nothing names them
 _SHORT, _LONGEST_LIST, _MOST_IN_ORDER = 120, 15, 4
-_VAGUE = set("text value item content link inner body entry card field ind el name title".split())
+_VAGUE = set(
+    "text value item content link inner body entry card field ind el name title raw wrapper "
+    "icon small solid regular".split()
+)
 
 
 def fields(entries: Sequence[Entry], known: list[Proposal]) -> Iterator[Proposal]:
@@ -31,10 +34,13 @@ def fields(entries: Sequence[Entry], known: list[Proposal]) -> Iterator[Proposal
         found = [slot.get(index, []) for index in range(len(entries))]
         seen = Proposal({}, [SEPARATOR.join(map(text.text, nodes)) for nodes in found])
         is_caption = len({text.own_text(node) for nodes in found for node in nodes}) == 1
-        if is_caption or not is_new(seen, known, titles):
+        caption = _caption(slot)
+        # A sentence may state a figure too, or have its digits by chance.
+        rivals = [own for own in known if not caption or own.repeats(seen)]
+        if is_caption or not is_new(seen, rivals, titles):
             continue
         index, (node, *_) = next(iter(slot.items()))
-        entry, caption = entries[index], _caption(slot)
+        entry = entries[index]
         listed = list(_list_names(entry, node))
         is_list = not _is_single(slot) or (bool(listed) and node.tag in ("a", "li"))
         options = listed if is_list else [*_names(entry, node, caption), *listed]
@@ -61,15 +67,22 @@ def is_new(seen: Proposal, known: Sequence[Proposal], titles: Sequence[str]) -> 
     is_brief = max(map(len, seen.values)) <= _SHORT / 3  # a description may mention it
     return not (is_sign or seen.only_frames(titles)) and not any(
         (seen.repeats(other) and not (is_brief and other.name in ("description", "details")))
-        or (other.repeats(seen) and other.filled >= seen.filled)
+        or (other.repeats(seen) and other.filled >= seen.filled and _adds_little(seen, other))
         for other in known
     )
+
+
+def _adds_little(whole: Proposal, part: Proposal) -> bool:
+    """A label adds little to its value. A paragraph adds much to the name that it mentions."""
+    more = sum(map(len, whole.values)) - sum(map(len, part.values))
+    return more <= _SHORT / 3 * whole.filled
 
 
 def _may_be_value(entry: Entry, node: LexborNode) -> bool:
     if entry.scope is not None:
         return True
-    is_content = entry.page.zones.of(node) == Zone.CONTENT
+    zone = entry.page.zones.of(node)
+    is_content = zone == Zone.CONTENT or (zone == Zone.ASIDE and is_own_side_bar(node))
     return is_content and node.tag not in ("th", "button") and not is_incidental(node)
 
 
@@ -94,7 +107,7 @@ def _parted(slot: Slot, fewest: float) -> list[Slot]:
     sizes = Counter(map(len, slot.values()))
     if sum(own > 1 for own in sizes.elements()) <= len(slot) / 5:
         return [{index: nodes for index, nodes in slot.items() if len(nodes) == 1}]
-    for mark in (selectors.caption, _marks, _first_word):
+    for mark in (selectors.caption, _icon, _marks, _first_word):
         parts = [own for own in _by(slot, mark) if len(own) >= fewest and _is_single(own)]
         if len(parts) > 1 and any(len({text.text(n) for n, *_ in p.values()}) > 1 for p in parts):
             return parts
@@ -126,6 +139,14 @@ def _is_list(slot: Slot) -> bool:
 
 def _marks(node: LexborNode) -> str:
     return " < ".join(names(step) for step in (node, *list(ancestors(node))[:2]))
+
+
+def _icon(node: LexborNode) -> str:
+    """The names of the icon that leads it, or that stands before it."""
+    for own in (next(node.iter(), None), previous_element(node)):
+        if own is not None and own.is_element_node and not own.text(strip=True):
+            return " ".join(names(part) for part in own.css("i, span, svg")).strip()
+    return ""
 
 
 def _first_word(node: LexborNode) -> str:
@@ -163,7 +184,8 @@ def _names(entry: Entry, node: LexborNode, caption: str) -> Iterator[str]:
         for name in (*entry.page.naming.meaningful(step), entry.page.naming.id(step) or ""):
             last = [word for word in words(name) if word not in _VAGUE][-1:]
             if last and len(last[0]) > 2:
-                yield labels.column_name(last[0])
+                yield "summary" if last == ["description"] else labels.column_name(last[0])
+    yield from [word for word in words(_icon(node)) if len(word) > 3 and word not in _VAGUE][:1]
 
 
 def _is_about(entry: Entry, node: LexborNode, title: str) -> bool:

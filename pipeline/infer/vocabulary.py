@@ -80,6 +80,7 @@ TRAITS = _any(  # a word in the class name of what an entry has several of
     r"|special(?:i?ty|i?ties)|genres?|keywords?|languages?|authors?|roles?|awards?|badges?|chips?"
     r"|pills?|cuisines?|ingredients?"
 )
+STOCK = _any(r"availability|stock|verfügbarkeit|disponibil\w+|dostępność|наличие")  # a label
 NO_VALUE = _any(r"\W*|n/?a|none|null|unknown|tb[acd]|not (?:available|listed|provided|specified)")
 
 # The whole of a label that names one of the standard fields.
