@@ -19,7 +19,7 @@ class Beside(Struct, frozen=True):
 
 
 def plain(label: str) -> str:
-    return " ".join(label.split()).casefold().strip(" :：*.")
+    return " ".join(label.split()).casefold().strip(" :：*.#¶")
 
 
 class Labels:

@@ -216,11 +216,14 @@ def _description(page: Sample, node: LexborNode, own: str) -> float:
     is_marked = is_marked and (len(shown) > 20 or node.tag == "p")
     before = previous_element(node)
     is_lead = node.tag == "p" and before is not None and before.tag == "h1" and len(own) > 80
-    # What is called a summary may as well be a box of figures.
-    is_prose = node.tag == "p" or any(len(text.own_text(own)) > 20 for own in elements(node))
     is_exact = is_marked and "description" in names(node)
-    lead = is_marked * (1 if is_prose else 0.2) + 0.3 * is_exact or 0.5 * is_lead
+    lead = is_marked * (1 if is_prose(node) else 0.2) + 0.3 * is_exact or 0.5 * is_lead
     return lead + min(len(shown), 300) / 300
+
+
+def is_prose(node: LexborNode) -> bool:
+    """What is called a summary may as well be a box of figures."""
+    return node.tag == "p" or any(len(text.own_text(own)) > 20 for own in elements(node))
 
 
 # How surely an element, with its own text, holds a value of each role. Zero: it does not.

@@ -7,20 +7,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors
-from pipeline.extract.labelled import heads_a_list
 from pipeline.infer import (
     addresses,
     attachments,
     facts,
     labels,
+    passages,
     subjects,
     titles,
     varying,
     vocabulary,
 )
 from pipeline.infer.entries import Entry, are_one_sites, recognised
-from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at, values_of
+from pipeline.infer.proposals import Proposal, Spec, pointing_at, values_of
 from pipeline.infer.sample import HEADINGS, is_within, plain
 
 ROLES = ("name", "address", "phone", "email", "website", "price", "description")
@@ -59,6 +58,7 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     varied = [own.spec["label"] for own in labelled if not own.only_frames(called)]
     _add(found, labelled, labels.fellows(varied, entries))
     found += _details(entries, found)
+    _add(found, (own for own in passages.others(entries) if varying.is_new(own, found, called)))
     _add(found, attachments.fields(entries, found))
     _add(found, varying.fields(entries, found))
     sections = (_labelled(own, entries) for own in labels.sections(entries) if own not in named)
@@ -72,7 +72,7 @@ def _details(entries: Sequence[Entry], known: Sequence[Proposal]) -> list[Propos
     """Structured data may describe a page for search engines, in other words than it shows."""
     if not any(own.name == "description" and "structured" in own.spec for own in known):
         return []
-    shown = _by_looks("description", entries, {})
+    shown = passages.description(entries)
     if shown is None or shown.is_constant or max(map(len, shown.values)) <= _LONGEST_SHARED:
         return []
     is_rare = shown.filled < len(entries) / 2
@@ -121,6 +121,8 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
 
 
 def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | None:
+    if role == "description":
+        return passages.description(entries)
     targets = recognised(entries, role)
     if role == "address":
         pairs = zip(targets, entries, strict=True)
@@ -135,25 +137,10 @@ def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | No
             w is None or is_within(w, {e.root.mem_id}) for w, e in zip(wholes, entries, strict=True)
         )
         targets = wholes if is_within_cards else targets
-    if role == "description":
-        pairs = zip(targets, entries, strict=True)
-        targets = [None if t and not e.scope and _is_foreign(t) else t for t, e in pairs]
-        targets = consistent(entries, targets)
-        targets = _with_twins(entries, targets)
     share = sum(target is not None for target in targets) / len(entries)
-    is_usual = share >= (1 / 3 if role == "description" and len(entries) > 5 else 1 / 2)
-    if not (is_usual or any(recognised(entries, role, least=3))):
+    if not (share >= 1 / 2 or any(recognised(entries, role, least=3))):
         return None
     return pointing_at(role, entries, targets, **typed, **_reading(role, targets))
-
-
-def _with_twins(
-    entries: Sequence[Entry], targets: Sequence[LexborNode | None]
-) -> list[LexborNode | None]:
-    """An entry may have a longer text elsewhere, and still have one where the others do."""
-    places = {e.place(t) for e, t in zip(entries, targets, strict=True) if t is not None}
-    found = [[n for n, own in e.parts if own and e.place(n) in places] for e in entries]
-    return [t or (own[0] if len(own) == 1 else None) for t, own in zip(targets, found, strict=True)]
 
 
 def _without_third_party(targets: list[LexborNode | None]) -> list[LexborNode | None]:
@@ -167,14 +154,12 @@ def _without_third_party(targets: list[LexborNode | None]) -> list[LexborNode | 
         if len(hosts) > 1 and len(own) > 1 and len(set(own)) == 1
         if labels.is_wording(shown) and not labels.role_of(shown)
     }
-    return [None if t is None or text.text(t) in foreign else t for t in targets]
+    return [t if t and text.text(t) not in foreign and not _is_badge(t) else None for t in targets]
 
 
-def _is_foreign(node: LexborNode) -> bool:
-    """A table of other things, such as bills or dishes, does not describe the page's subject."""
-    table = next((own for own in ancestors(node) if own.tag == "table"), None)
-    heading = table and table.css_first("th")
-    return heading is not None and heads_a_list(heading)
+def _is_badge(link: LexborNode) -> bool:
+    """A forge's icon leads to a profile, while a project's name may lead to its only website."""
+    return not text.text(link) and "github.com/" in (link.attributes.get("href") or "")
 
 
 def _has_more_numbers(one: Proposal, other: Proposal) -> bool:

@@ -123,11 +123,14 @@ def _leads_a_pair(node: LexborNode) -> bool:
     parent = node.parent
     if parent is None:
         return False
+    if parent.tag == "td" and node.tag in ("b", "strong") and text.text(parent) == text.text(node):
+        first, *rest = [cell for cell in (parent.parent or parent).iter() if text.text(cell)]
+        return first.mem_id == parent.mem_id and bool(rest)
     children = [child for child in parent.iter() if child.is_element_node]
     if children[0].mem_id != node.mem_id:
         return False
     if node.tag in HEADINGS:
-        is_line = children[-1].tag == "p" and bool(plain(text.own_text(children[-1])))
+        is_line = children[-1].tag in ("p", "div") and bool(plain(text.own_text(children[-1])))
         return len(children) == 2 and is_line and len(parent.text()) < _SHORT_SECTION
     is_lead = node.tag in ("b", "strong") and bool(text.own_text(parent))
     return is_lead or (len(children) == 2 and not _is_called_label(children[1]))

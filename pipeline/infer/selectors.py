@@ -162,6 +162,8 @@ def _by_neighbour(sample: Sample, node: LexborNode) -> list[Candidate]:
                 found.append(Candidate(_WORDING + 0.2, f"{tag}:has(> * > .{name})"))
     elif sign := re.match(r"[\u2190-\u2bff\U0001f300-\U0001faff]", node.text(strip=True)):
         found.append(Candidate(_WORDING, f"{tag}:contains({quoted(sign[0])})"))
+    if (after := next_element(node)) is not None and after.tag == "h1":
+        found.append(Candidate(_STYLED + 0.2, f"{tag}:has(+ h1)"))
     before = previous_element(node)
     if before is None or before.tag in text.UNSEEN:
         return found

@@ -109,6 +109,8 @@ class Settler:
         if self.levels[1:]:
             named = list(filter(clues.pull, self.levels[-2].links()))
             records.add(self._survey.follow(named, 1, rendered=records.is_rendered))
+            if count == RECORD_PAGES:
+                self._sample_the_end()
             self._sample(len(self.levels) - 1, count)
             return
         listed = self._survey.sitemap.known(self._routes[0].kind.family)
@@ -116,6 +118,16 @@ class Settler:
             if len(records.pages) < count:
                 found = self._source.get(url, rendered=records.is_rendered)
                 records.add([found] if found and not self._is_listing(found) else [])
+
+    def _sample_the_end(self) -> None:
+        """A long list's first pages may have only the newest records, or those of one sort."""
+        listing, records = self.levels[-2:]
+        row = pagers.numbered(listing.pages[0].document)
+        if row is None or len(self.levels) > 2 or listing.is_rendered or not self._can_spare(2):
+            return
+        if page := self._source.get(row.links[max(row.links)][1]):
+            found = self._survey.follow(listing.links([page]), 2, rendered=records.is_rendered)
+            records.add([own for own in found if not self._is_listing(own)])
 
     def _add_examples(self) -> None:
         """Gives the levels the pages that show the examples, so that those can pin their fields."""

@@ -176,7 +176,8 @@ def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> 
     is_numbered = len(extras) == len(nodes) and all(
         re.fullmatch(r"\W*\d{1,4}\W*", e) for e in extras
     )
-    if has_subtitles or is_numbered or (is_decorated and sum(map(bool, extras)) > 1):
+    is_repeated = sum(map(bool, extras)) > len(set(extras) - {""})
+    if has_subtitles or is_numbered or (is_decorated and is_repeated):
         return {"own_text": True}
     titles = [(text.text(n), e) for n, e in zip(targets, entries, strict=True) if n]
     framed = _unframed([(title, "" if entry.scope else entry.page.via) for title, entry in titles])

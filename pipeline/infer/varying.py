@@ -8,7 +8,7 @@ from itertools import count, islice
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors, previous_element
+from pipeline.extract.htmldoc import ancestors, next_element, previous_element
 from pipeline.infer import labels, links, selectors, vocabulary
 from pipeline.infer.entries import Entry
 from pipeline.infer.furniture import Zone, is_incidental, is_own_side_bar, names, words
@@ -92,10 +92,11 @@ def _slots(entries: Sequence[Entry]) -> Iterator[Slot]:
         for node, own in entry.parts:
             if own and _may_be_value(entry, node):
                 places[entry.place(node)][index].append(node)
-    fewest = max(2, len(entries) / 3)
     for slot in places.values():
+        index, (node, *_) = next(iter(slot.items()))
+        is_named = bool(entries[index].page.naming.kind(node))
+        fewest = max(2, min(len(entries) / 3, 3 if is_named else len(entries)))
         if len(slot) >= fewest:
-            index, (node, *_) = next(iter(slot.items()))
             is_traits = any(_list_names(entries[index], node)) and _is_list(slot)
             yield from [slot] if is_traits else _parted(slot, fewest)
 
@@ -113,7 +114,12 @@ def _parted(slot: Slot, fewest: float) -> list[Slot]:
             return parts
     if len(sizes) == 1 and (size := max(sizes)) <= _MOST_IN_ORDER:
         return [{index: [nodes[at]] for index, nodes in slot.items()} for at in range(size)]
-    return []
+    return [own for own in _by(slot, _side_of_title) if len(own) >= fewest and _is_single(own)]
+
+
+def _side_of_title(node: LexborNode) -> str:
+    beside = {"before": next_element(node), "after": previous_element(node)}
+    return next((side for side, own in beside.items() if own and own.tag == "h1"), "")
 
 
 def _by(slot: Slot, mark: Callable[[LexborNode], str]) -> list[Slot]:

@@ -1,0 +1,95 @@
+"""Finds what entries say of themselves in prose, however many paragraphs that takes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors
+from pipeline.extract.labelled import heads_a_list
+from pipeline.infer import facts, vocabulary
+from pipeline.infer.entries import TITLES, Entry, recognised
+from pipeline.infer.furniture import Zone, is_incidental, words
+from pipeline.infer.proposals import Proposal, consistent, pointing_at, pointing_at_all
+
+Targets = list[LexborNode | None]
+_PROSE = 40  # characters
+
+
+def description(entries: Sequence[Entry]) -> Proposal | None:
+    pairs = zip(recognised(entries, "description"), entries, strict=True)
+    found = [None if t and not e.scope and _is_foreign(t) else t for t, e in pairs]
+    targets = _with_twins(entries, consistent(entries, found))
+    if sum(t is not None for t in targets) < len(entries) * (1 / 3 if entries[5:] else 1 / 2):
+        return None
+    runs = [_run_of(target) if target else [] for target in targets]
+    if max(map(len, runs)) == 1:
+        return pointing_at("description", entries, targets)
+    if all(_fills_its_parent(e, run) for e, run in zip(entries, runs, strict=True) if run):
+        return pointing_at("description", entries, [run[0].parent if run else None for run in runs])
+    return pointing_at_all("description", entries, runs) or pointing_at(
+        "description", entries, [next(iter(run), None) for run in runs]
+    )
+
+
+def others(entries: Sequence[Entry]) -> Iterator[Proposal]:
+    """The further passages that a class name announces, as a `bio` beside a description."""
+    kinds: dict[str, Targets] = defaultdict(lambda: [None] * len(entries))
+    for index, entry in enumerate(entries):
+        for node, _ in entry.parts if entry.scope is None else []:
+            named = words(" ".join(entry.page.naming.meaningful(node)))
+            if known := [word for word in named if word in vocabulary.CLASS_WORDS["description"]]:
+                if _is_passage(entry, node) and "description" in named and "short" in named:
+                    kinds["summary"][index] = kinds["summary"][index] or node
+                elif _is_passage(entry, node) and not known[0].startswith("desc"):
+                    kinds[known[0]][index] = kinds[known[0]][index] or node
+    for name, found in kinds.items():
+        targets = consistent(entries, found)
+        if sum(t is not None for t in targets) > 2 and (own := pointing_at(name, entries, targets)):
+            yield own
+
+
+def _is_passage(entry: Entry, node: LexborNode) -> bool:
+    is_content = entry.page.zones.of(node) == Zone.CONTENT and not is_incidental(node)
+    has_more = node.css_first("h1, form, table") is not None
+    return is_content and not has_more and facts.is_prose(node)
+
+
+def _run_of(node: LexborNode) -> list[LexborNode]:
+    """The paragraph, or the item of a list, with those beside it that are prose too."""
+    if node.tag not in ("p", "li") or node.parent is None:
+        return [node]
+    kin = [own for own in node.parent.iter() if own.tag == node.tag and text.text(own)]
+    kin = [own for own in kin if own.attributes.get("class") == node.attributes.get("class")]
+    is_plain = node.tag == "li" or all(map(_is_paragraph, kin))
+    return kin if is_plain and kin else [node]
+
+
+def _is_paragraph(node: LexborNode) -> bool:
+    """A line with a label, an address or a phone is another field."""
+    shown = text.text(node)
+    is_sentence = len(shown) >= _PROSE or shown.endswith((".", "!", "。"))
+    is_field = ":" in shown[:25] or facts.has_phone(shown) or facts.placing(shown) >= 2
+    return is_sentence and not is_field
+
+
+def _fills_its_parent(entry: Entry, run: Sequence[LexborNode]) -> bool:
+    parent = run[0].parent
+    if parent is None or parent.mem_id == entry.root.mem_id or parent.css_first(TITLES):
+        return False
+    return sum(len(text.text(node)) + 1 for node in run) >= len(text.text(parent))
+
+
+def _with_twins(entries: Sequence[Entry], targets: Targets) -> Targets:
+    """An entry may have a longer text elsewhere, and still have one where the others do."""
+    places = {e.place(t) for e, t in zip(entries, targets, strict=True) if t is not None}
+    found = [[n for n, own in e.parts if own and e.place(n) in places] for e in entries]
+    return [t or (own[0] if len(own) == 1 else None) for t, own in zip(targets, found, strict=True)]
+
+
+def _is_foreign(node: LexborNode) -> bool:
+    """A table of other things, such as bills or dishes, does not describe the page's subject."""
+    table = next((own for own in ancestors(node) if own.tag == "table"), None)
+    heading = table and table.css_first("th")
+    return heading is not None and heads_a_list(heading)
