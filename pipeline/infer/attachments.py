@@ -23,6 +23,7 @@ _SOURCES = ("data-src", "data-lazy-src", "src")  # a lazy picture's `src` is a p
 _TRAIL = (
     ":not(html, body):is([class*=crumb], [id*=crumb], [aria-label*=readcrumb]):has(a):not(:has(h1))"
 )
+_STEPS = re.compile(r"(?:[^>›»→]{2,}[>›»→]{1,2}){2}")
 _MOST_LINKS = 8
 
 
@@ -80,16 +81,22 @@ def _picture(entries: Sequence[Entry]) -> Proposal | None:
 
 def trail(entries: Sequence[Entry]) -> Proposal | None:
     """A page's breadcrumb says where it belongs, however the crawl came to it."""
-    found = [
-        [link for box in entry.root.css(_TRAIL)[:1] for link in box.css("a") if text.text(link)]
-        for entry in entries
-    ]
+    found = [[link for link in _steps(entry) if text.text(link)] for entry in entries]
     shown = {
         tuple(text.text(link) for link in own if text.text(link) != entry.page.heading)
         for entry, own in zip(entries, found, strict=True)
     }
     is_telling = all(found) and len(shown) > 1 and max(map(len, found)) <= _MOST_LINKS
     return pointing_at_all("breadcrumb", entries, found) if is_telling else None
+
+
+def _steps(entry: Entry) -> list[LexborNode]:
+    """Of a breadcrumb that is named so, or else of a line with arrows between its links."""
+    if (box := entry.root.css_first(_TRAIL)) is not None:
+        return box.css("a")
+    holders = (link.parent for link in entry.root.css("a ~ a:nth-of-type(2)") if link.parent)
+    lines = (own for own in holders if len(shown := text.text(own)) < 300 and _STEPS.match(shown))
+    return next((own.css("a") for own in lines), [])
 
 
 def _is_file(source: str | None) -> bool:

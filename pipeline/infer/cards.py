@@ -54,11 +54,12 @@ class Cards:
             found += [
                 Entry.item(own, other)
                 for own in pages
-                for other in own.document.tree.css(f"{tag}.{kind}")
+                for other in own.document.tree.css(f"{tag}.{kind}, a.{kind}, div.{kind}")
                 if other.mem_id not in known
                 and own.zones.of(other) == Zone.CONTENT
                 and _is_entry(own, other)
                 and is_twin(node, other)
+                and not (other.tag != tag and is_within(other, known))
                 and len(other.css(f"{tag}.{kind}")) <= len(node.css(f"{tag}.{kind}"))
             ]
         return cls(found)

@@ -84,6 +84,11 @@ class Coverage:
         is_swept = self._mapped or self._is_browsed or (self._family and not self._levels[1:])
         if is_swept and (marker := self._members.marker()):
             self._last.settings["record_selector"] = marker
+        mimics = list(filter(self._last.is_mimicked_on, self._source.seen)) if is_swept else []
+        if mimics and self._last.cards:
+            own = targeting.for_cards(self._last.cards, mimics)
+            if not own.doubt:
+                self._last.settings["item_selector"] = own
 
     def same_page(self) -> str | None:
         """A regex for what a record's URLs have in common, if the starts lead to several."""
@@ -149,7 +154,11 @@ class Coverage:
         if self._unreached(family):
             reach.read_short_list()
         if reach.is_read() and not family.is_named(start.root):
-            return []  # its folders are all known, and the pattern would let in any other
+            # Its folders are all known, and the pattern would let in any other.
+            family = family.among(reach.listed())
+            if self._mapped or not family.is_named(start.root):
+                return []
+            self._members.family = family
         fresh = self._unreached(family)
         if not (self._mapped or reach.is_read() or self._members.is_among_lists):
             own = reach.lists()  # the unread listings may have them all

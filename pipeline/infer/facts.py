@@ -208,7 +208,7 @@ def _price(page: Sample, node: LexborNode, own: str) -> float:
 
 def _description(page: Sample, node: LexborNode, own: str) -> float:
     is_marked = node.tag in ("div", "p", "section", "span", "td") and is_named("description", node)
-    if node.tag in HEADINGS or not (is_marked or len(own) >= _SHORTEST_DESCRIPTION):
+    if node.tag in (*HEADINGS, "a") or not (is_marked or len(own) >= _SHORTEST_DESCRIPTION):
         return 0
     shown = text.text(node)
     if not shown or node.css_first("h1") is not None or _address(page, node, own) >= 2:

@@ -11,7 +11,7 @@ from pipeline.infer.sample import common_start
 
 _STEM = re.compile(r"[A-Za-z]{2,}(?:[-_]|(?=\d))")
 _NUMBERED = re.compile(rf"{_STEM.pattern}\d+\b")
-_MANY = 8
+_MANY, _MOST_SHELVES = 8, 4
 _SHELVES = (vocabulary.RECORD, vocabulary.DIRECTORY)  # folders that hold nothing but records
 
 
@@ -22,6 +22,7 @@ class Family:
     stem: str = ""  # as in `/firm-17.html`
     parameters: frozenset[str] = frozenset()
     middle: str = ""  # the second of three parts, as in `/ohio/hotels/ritz`
+    shelves: tuple[str, ...] = ()  # the only folders that may follow `folders`
     left_out: tuple[str, ...] = ()  # pages, and folders with their slash, as they follow `folders`
 
     @classmethod
@@ -68,9 +69,17 @@ class Family:
         middles = {rest[1] for rest in rests}
         return replace(self, middle=middles.pop()) if len(middles) == 1 else self
 
+    def among(self, keys: set[str]) -> Family:
+        """Narrowed to the folders that these lie in, if those are few."""
+        parts = sorted({self.part(key) for key in keys if self.holds(key)})
+        are_few = 0 < len(parts) <= _MOST_SHELVES and all(part.endswith("/") for part in parts)
+        return replace(self, shelves=tuple(part[:-1] for part in parts)) if are_few else self
+
     def is_named(self, root: str) -> bool:
         """Whether its URLs have a word of their own, given the key of the site's home page."""
-        return bool(self.stem or self.parameters) or len(self.folders) > root.count("/")
+        return bool(self.stem or self.parameters or self.shelves) or len(self.folders) > root.count(
+            "/"
+        )
 
     def is_telling(self, root: str) -> bool:
         """Where every page lies in the site's `root` folder, a URL says nothing about its kind."""
@@ -108,6 +117,8 @@ class Family:
     def pattern(self) -> str:
         """Fits a URL as well as a key."""
         start = "//[^/]+" + "".join(f"/{literal(folder)}" for folder in self.folders)
+        if self.shelves:
+            start += f"(?=/(?:{'|'.join(map(literal, self.shelves))})/)"
         if self.left_out:
             names = "|".join(literal(part.rstrip("/")) for part in self.left_out)
             start += f"(?!/(?:{names})(?:/|$))"

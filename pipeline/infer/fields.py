@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
@@ -62,7 +63,8 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     _add(found, attachments.fields(entries, found))
     _add(found, varying.fields(entries, found))
     sections = (_labelled(own, entries) for own in labels.sections(entries) if own not in named)
-    _add(found, (own for own in sections if varying.is_new(own, found, called)))
+    more = chain(sections, passages.lists(entries))
+    _add(found, (own for own in more if varying.is_new(own, found, called)))
     _add(found, [] if entries[0].scope else filter(None, [attachments.trail(entries)]))
     kept = sorted(found, key=lambda own: (own.name not in ROLES, -own.filled))[:_MOST_FIELDS]
     return [own for own in found if own in kept]

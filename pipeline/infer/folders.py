@@ -13,7 +13,6 @@ from pipeline.infer.sitemap import Sitemap
 
 _TRIES, _PAGES = 3, 2  # each try is on so many pages of a folder
 _KEPT = 4  # requests
-_ALIKE = 0.6
 _LANGUAGE = re.compile(r"[a-z]{2}(?:-[A-Za-z]{2,4})?")
 
 
@@ -26,7 +25,11 @@ def others(level: Level, own: Family, sitemap: Sitemap, source: Source) -> Itera
         # The first is often the folder's own overview.
         tried = spread(list(sitemap.known(family).values()))[1 : _PAGES + 1]
         pages = [page for url in tried if (page := source.get(url, rendered=level.is_rendered))]
-        if pages[1:] and all(_is_alike(page, level) for page in pages) and _have_facts(pages):
+        if (
+            pages[1:]
+            and all(resemblance.is_twin(page, level.pages) for page in pages)
+            and _have_facts(pages)
+        ):
             level.add(pages)
             yield family
 
@@ -45,7 +48,7 @@ def regions(level: Level, own: Family, sitemap: Sitemap, source: Source) -> Fami
     for url in unread[1 : max(1, min(2 * _PAGES + 1, source.left - _KEPT))]:
         source.get(url)
     outside = (page for page in source.seen if page.key in every and page.key not in known)
-    alike = [page for page in outside if _is_alike(page, level)]
+    alike = [page for page in outside if resemblance.is_twin(page, level.pages)]
     if len({family.part(page.key) for page in alike}) < 2:
         return None
     if not (all(map(subjects.subject, alike)) or _have_facts(alike)):
@@ -64,11 +67,6 @@ def _may_be_more(family: Family, own: Family, sitemap: Sitemap) -> bool:
     # Pages of the same names are more about the same records, such as their reviews.
     names = set(map(links.last_part, keys))
     return len(names & set(map(links.last_part, known))) < min(len(names), len(known)) / 4
-
-
-def _is_alike(page: Sample, level: Level) -> bool:
-    is_headed_alike = any(page.title_path == own.title_path for own in level.pages)
-    return is_headed_alike and resemblance.likeness(page, level.pages) > _ALIKE
 
 
 def _have_facts(pages: list[Sample]) -> bool:

@@ -30,6 +30,7 @@ class Level:
         self.is_rendered = step.pages[0].is_rendered
         self.settings: dict[str, Setting] = {}
         self.listings: set[str] = set()  # the keys of pages that only seem to be of the next level
+        self.strangers: set[str] = set()  # the forms of URL that lead to another kind of page
         self.styles: list[Entry] = []  # one card of each further style, such as the featured
         if self.is_rendered:
             self.settings["renderer"] = Setting("browser", "Scripts build these pages")
@@ -81,6 +82,16 @@ class Level:
         main = max(ways[:3], key=lambda way: way.share_of([page]), default=None)
         own = {link.key for link in self.links([page]) if page.path(link.node) in paths}
         return main is not None and main.share_of([page]) > 0.4 and bool(main.keys & own)
+
+    def is_mimicked_on(self, page: Sample) -> bool:
+        """Whether the selector finds boxes there that have only their outside like the cards."""
+        if self.cards is None or self.way or page in self.pages:
+            return False
+        nodes = targeting.items_found(page, self.settings["item_selector"].value)
+        found = Cards([Entry.item(page, node) for node in nodes])
+        if not found.entries or look_alike(found.entries, self.cards.entries):
+            return False
+        return self.cards.has_facts and not found.has_facts
 
     def entries(self) -> list[Entry]:
         if self.way and not self.cards:
@@ -156,8 +167,8 @@ class Level:
             self.add([page])
 
     def take(self, way: Way) -> None:
-        self.way = way
-        self.settings["link_selector"] = targeting.for_links(way, self.pages)
+        self.way = Way([link for link in way.links if link.form not in self.strangers], way.zone)
+        self.settings["link_selector"] = targeting.for_links(self.way, self.pages)
 
     def aim(self) -> None:
         """Derives the selector from all of the pages that the level now has."""

@@ -8,10 +8,12 @@ from selectolax.lexbor import LexborNode
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors
 from pipeline.extract.labelled import heads_a_list
-from pipeline.infer import facts, vocabulary
+from pipeline.infer import facts, labels, vocabulary
 from pipeline.infer.entries import TITLES, Entry, recognised
-from pipeline.infer.furniture import Zone, is_incidental, words
+from pipeline.infer.furniture import Zone, by_name, is_incidental, words
+from pipeline.infer.links import links_on
 from pipeline.infer.proposals import Proposal, consistent, pointing_at, pointing_at_all
+from pipeline.infer.sample import HEADINGS, is_within
 
 Targets = list[LexborNode | None]
 _PROSE = 40  # characters
@@ -48,6 +50,31 @@ def others(entries: Sequence[Entry]) -> Iterator[Proposal]:
         targets = consistent(entries, found)
         if sum(t is not None for t in targets) > 2 and (own := pointing_at(name, entries, targets)):
             yield own
+
+
+def lists(entries: Sequence[Entry]) -> Iterator[Proposal]:
+    """The lists that most pages have under one heading, as recipes have their ingredients."""
+    kinds: dict[str, list[list[LexborNode]]] = defaultdict(lambda: [[] for _ in entries])
+    for index, entry in enumerate(entries):
+        heading = ""
+        for node, own in entry.parts if entry.scope is None else []:
+            if node.tag in HEADINGS:
+                heading = own * (node.tag != "h1")
+            elif node.tag in ("ul", "ol") and heading and _is_own_list(entry, node):
+                kinds[heading][index] = [item for item in node.iter() if item.tag == "li"]
+                heading = ""
+    for heading, found in kinds.items():
+        is_usual = sum(map(bool, found)) >= max(3, 0.6 * len(entries))
+        if is_usual and labels.is_wording(heading) and by_name(heading) == Zone.CONTENT:
+            yield from filter(None, [pointing_at_all(labels.column_name(heading), entries, found)])
+
+
+def _is_own_list(entry: Entry, node: LexborNode) -> bool:
+    """Not one of related records."""
+    form, inside = entry.page.form(entry.page.key), {node.mem_id}
+    is_related = any(k.form == form and is_within(k.node, inside) for k in links_on(entry.page))
+    is_content = entry.page.zones.of(node) == Zone.CONTENT and not is_incidental(node)
+    return is_content and not is_related and node.css_first(f"{TITLES}, li li") is None
 
 
 def _is_passage(entry: Entry, node: LexborNode) -> bool:

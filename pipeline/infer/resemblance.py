@@ -7,12 +7,23 @@ from pipeline.infer.furniture import Zone
 from pipeline.infer.sample import Sample, overlap
 
 _ALIKE, _MARGIN = 0.4, 0.2  # shares of an outline
-_UNLIKE = 0.25
+_UNLIKE, _TWINS = 0.25, 0.6
 
 
 def likeness(page: Sample, others: Sequence[Sample]) -> float:
     """To the nearest of them."""
     return max((overlap(page.outline, own.outline) for own in others if own is not page), default=0)
+
+
+def is_twin(page: Sample, others: Sequence[Sample]) -> bool:
+    """Whether it is surely made from the template of one of them."""
+    is_headed_alike = any(page.title_path == own.title_path for own in others)
+    return is_headed_alike and likeness(page, others) > _TWINS
+
+
+def is_stranger(page: Sample, records: Sequence[Sample]) -> bool:
+    """Whether it is surely of another kind: records declare their subject, and it has none."""
+    return all(map(subjects.subject, records)) and not subjects.subject(page)
 
 
 def is_listing(page: Sample, records: Sequence[Sample], listings: Sequence[Sample]) -> bool:
@@ -22,7 +33,7 @@ def is_listing(page: Sample, records: Sequence[Sample], listings: Sequence[Sampl
     if page.title_path and any(page.title_path == own.title_path for own in records):
         return False
     own = likeness(page, records)
-    is_undeclared = bool(records[1:]) and all(map(subjects.subject, records))
+    is_undeclared = bool(records[1:]) and is_stranger(page, records)
     if is_undeclared or likeness(page, listings) > max(_ALIKE, own + _MARGIN):
         return True
     forms = {record.form(record.key) for record in records}

@@ -1,10 +1,11 @@
 """Reads more pages of each level of a route, and works out how the level leads on."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from pipeline.extract import text
-from pipeline.infer import chains, pagers, resemblance, search, siblings, subjects, trees
+from pipeline.infer import chains, links, pagers, resemblance, search, siblings, subjects, trees
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.routes import Route
@@ -24,6 +25,7 @@ class Settler:
         self._routes, self._survey, self._source = routes, survey, source
         self.levels = [Level(step) for step in routes[0].steps]
         self._join_routes()
+        self._join_shelves()
         self._join_styles()
         self._drop_listings()
 
@@ -50,6 +52,25 @@ class Settler:
                 self._survey.follow(found, 1, rendered=self.levels[-1].is_rendered)
         listing.listings = {page.key for page in self._source.seen if self._is_listing(page)}
 
+    def _vet_forms(self, listing: Level) -> None:
+        """One style of link may serve for the records, and for guides in a folder of their own."""
+        assert listing.way is not None
+        way, records = listing.way, self.levels[-1]
+        [(usual, most), *others] = Counter(k.form for k in way.links).most_common()
+        models = [page for page in records.pages if page.form(page.key) == usual]
+        if most < 0.6 * len(way.links) or not models[1:] or usual.split(" ")[1] == "":
+            return
+        for form, _ in others[:3]:
+            found = [link for link in way.links if link.form == form]
+            is_read = any(link.key in self._source.asked for link in found)
+            is_affordable = is_read or self._can_spare(5)
+            for page in self._survey.follow(found, is_affordable, rendered=records.is_rendered):
+                if resemblance.is_stranger(page, models) and not self._survey.clues.is_heading_of(
+                    page
+                ):
+                    listing.strangers.add(form)
+        records.pages = [p for p in records.pages if p.form(p.key) not in listing.strangers]
+
     def _is_listing(self, page: Sample) -> bool:
         return resemblance.is_listing(page, self.levels[-1].pages, self._listings)
 
@@ -64,6 +85,19 @@ class Settler:
                 if not set(kind.way.pages) & set(listing.way.pages):
                     listing.add(kind.way.pages)
                     listing.way = listing.way.joined(kind.way)
+
+    def _join_shelves(self) -> None:
+        """A list may go on in the same markup with records that lie in another folder."""
+        listing, records = self.levels[max(0, len(self.levels) - 2)], self.levels[-1]
+        way = listing.way
+        if way is None or records.is_list or listing.pages[1:] or listing.pages[0].is_home:
+            return
+        for other in links.ways(listing.pages):
+            if other.path == way.path and other.keys.isdisjoint(way.keys) and self._can_spare(4):
+                found = self._survey.follow(other.links, 1, rendered=records.is_rendered)
+                if found and resemblance.is_twin(found[0], records.pages):
+                    records.add(found)
+                    listing.way = way = way.joined(other)
 
     def _join_styles(self) -> None:
         """A page may have rich cards for those who pay, and plain rows for the rest."""
@@ -150,6 +184,7 @@ class Settler:
         if index == listing_of(self.levels) > 0 and not level.is_rendered:
             self._sample_more_listings(index)
         if index == len(self.levels) - 2 and not self.levels[-1].is_list:
+            self._vet_forms(level)
             self._vet_kin(level)
         level.aim()
         level.paginate(self._heads(index), self._source)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -11,7 +12,7 @@ from pipeline.infer import selectors
 from pipeline.infer.cards import Cards
 from pipeline.infer.links import Link, Way
 from pipeline.infer.plan import Setting
-from pipeline.infer.sample import Sample, key_of, spread
+from pipeline.infer.sample import Sample, elements, key_of, spread
 from pipeline.infer.selectors import Candidate
 from pipeline.phrases import count
 
@@ -19,7 +20,7 @@ Wanted = Mapping[Sample, set[Hashable]]
 Finder = Callable[[Sample, str], set[Hashable]]
 _HREF_START = re.compile(r"^(?:[A-Za-z_-]{2,}/|[\w.-]+\?\w+=)")
 _OUTWARD = 'a[href^="http"]'
-_MOST_PARTS = 3
+_MOST_PARTS, _LONG_LIST = 3, 30
 # A stray link costs a request or a bad row; a missed one costs all that lies behind it.
 _STRAY, _STRAY_IN_EXACT = 0.6, 20
 
@@ -43,6 +44,8 @@ def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
     wanted: dict[Sample, set[Hashable]] = {page: set() for page in pages if not way.on(page)}
     wanted |= {page: {link.key for link in way.on(page)} for page in way.pages}
 
+    is_few = len({link.form for link in way.links}) <= _MOST_PARTS and len(way.keys) > _LONG_LIST
+
     def find(page: Sample, selector: str) -> set[Hashable]:
         # A page with other markup may have links of the same kind, and those do no harm.
         found = links_found(page, selector)
@@ -50,8 +53,11 @@ def for_links(way: Way, pages: Sequence[Sample]) -> Setting:
 
     def options(pages: Sequence[Sample], missing: set[Hashable]) -> Iterator[Candidate]:
         own = [link for link in way.links if link.page in pages and link.key in missing]
-        extra = _by_href([link.node for link in way.links]) + _by_script(way.links[0].node)
+        common = _by_href([link.node for link in way.links])
         for link in spread(own)[:3]:
+            # Links into a few folders take a selector each.
+            apart = [Candidate(c.cost + 3, c.selector) for c in _by_href([link.node])]
+            extra = (common or apart * is_few) + _by_script(way.links[0].node)
             bare = [*extra, Candidate(2.5, link.node.tag or "a")]
             wrapping = [found for step in bare for found in _by_child(step, link.node)]
             yield from selectors.candidates(link.page, link.node, extra=extra + wrapping)
@@ -70,6 +76,14 @@ def for_cards(cards: Cards, bare: Sequence[Sample] = ()) -> Setting:
         own = [pair for pair in items if pair[0] in pages and pair[1].mem_id in missing]
         for page, node in spread(own)[:3]:
             extra = _by_child(Candidate(2.5, node.tag or "*"), node)
+            kinds = page.naming.meaningful(node)[:3]  # a card may be a link, or only look like one
+            extra += [Candidate(2.4, f".{kind}") for kind in kinds]
+            inner = (selectors.steps(page, own)[1:2] for own in islice(elements(node), 1, 8))
+            extra += [
+                Candidate(5, f"{node.tag}.{kind}:has({step.selector})")
+                for step in chain(*inner)
+                for kind in kinds[:1]
+            ]
             if node.css_first(_OUTWARD) is not None:
                 extra.append(Candidate(3.5, f"{node.tag}:has({_OUTWARD})"))
             yield from selectors.candidates(page, node, extra=extra)

@@ -173,6 +173,8 @@ def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> 
     extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
     is_decorated = len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
     has_subtitles = len(extras) == len(nodes) and any(n.css_first("br ~ *, small") for n in nodes)
+    # A long name may be broken over two lines, and then the first is not enough.
+    has_subtitles &= len(set(map(text.own_text, nodes))) == len(set(map(text.text, nodes)))
     is_numbered = len(extras) == len(nodes) and all(
         re.fullmatch(r"\W*\d{1,4}\W*", e) for e in extras
     )

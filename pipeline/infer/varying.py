@@ -99,6 +99,8 @@ def _slots(entries: Sequence[Entry]) -> Iterator[Slot]:
         if len(slot) >= fewest:
             is_traits = any(_list_names(entries[index], node)) and _is_list(slot)
             yield from [slot] if is_traits else _parted(slot, fewest)
+            for part in [] if is_traits or _is_single(slot) else _by(slot, _side_of_title):
+                yield from [part] if len(part) >= fewest and _is_single(part) else []
 
 
 def _parted(slot: Slot, fewest: float) -> list[Slot]:
@@ -114,7 +116,7 @@ def _parted(slot: Slot, fewest: float) -> list[Slot]:
             return parts
     if len(sizes) == 1 and (size := max(sizes)) <= _MOST_IN_ORDER:
         return [{index: [nodes[at]] for index, nodes in slot.items()} for at in range(size)]
-    return [own for own in _by(slot, _side_of_title) if len(own) >= fewest and _is_single(own)]
+    return []
 
 
 def _side_of_title(node: LexborNode) -> str:
