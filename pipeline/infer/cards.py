@@ -30,6 +30,7 @@ from pipeline.infer.sample import (
     repeated,
     spread,
 )
+from pipeline.infer.ways import Way, share
 
 _JUDGED = 12  # cards, to tell what a list holds
 
@@ -41,7 +42,7 @@ class Cards:
     entries: list[Entry]
 
     @classmethod
-    def of(cls, way: links.Way) -> Cards:
+    def of(cls, way: Way) -> Cards:
         return cls([Entry(link.page, card) for link, card in way.cards])
 
     @classmethod
@@ -69,20 +70,20 @@ class Cards:
         return [(e.page, node) for e in self.entries for node in (e.root, *e.tail)]
 
     def share_of(self, pages: Sequence[Sample]) -> float:
-        return links.share(pages, self.parts)
+        return share(pages, self.parts)
 
-    def hold(self, way: links.Way) -> bool:
+    def hold(self, way: Way) -> bool:
         """Whether most of them have one of the way's links."""
         return len({card for card, *_ in self._held(way)}) > 0.7 * len(self.entries)
 
-    def sharing(self, way: links.Way) -> float:
+    def sharing(self, way: Way) -> float:
         """The share of the way's links that lead where another card's does, as to a town."""
         shown = {entry.root.mem_id: "".join(text.lines(entry.root)[:2]) for entry in self.entries}
         # One entry may be shown twice, as in a slider.
         held = {(shown[card], page, key) for card, page, key in self._held(way)}
         return 1 - len({own[1:] for own in held}) / max(1, len(held))
 
-    def _held(self, way: links.Way) -> set[tuple[int, Sample, str]]:
+    def _held(self, way: Way) -> set[tuple[int, Sample, str]]:
         roots = {entry.root.mem_id for entry in self.entries}
         return {
             (node.mem_id, link.page, link.key)

@@ -10,9 +10,10 @@ from pipeline.infer import evidence, lines, links, pagers, resemblance, sitemap
 from pipeline.infer.cards import Cards
 from pipeline.infer.examples import Example
 from pipeline.infer.kinds import Kind
-from pipeline.infer.links import Link, Way
+from pipeline.infer.links import Link
 from pipeline.infer.routes import Route
 from pipeline.infer.sample import HEADINGS, Sample, Source, elements, key_of, overlap, plain, spread
+from pipeline.infer.ways import Way
 
 _IN_HEADING = 0.9  # with more words, which may be a slogan or the name of one of its wares
 _ALIKE = 0.3

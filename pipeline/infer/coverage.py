@@ -10,13 +10,14 @@ from pipeline.infer.aliases import page_name
 from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
 from pipeline.infer.levels import Level, listing_of, names_of
-from pipeline.infer.links import Link, Way
+from pipeline.infer.links import Link
 from pipeline.infer.membership import Membership
 from pipeline.infer.plan import Setting
 from pipeline.infer.probing import Probe
 from pipeline.infer.reach import KEPT, Reach
 from pipeline.infer.sample import Sample, Source, repeated, spread
 from pipeline.infer.sitemap import Sitemap
+from pipeline.infer.ways import Way
 
 _LANGUAGE = re.compile(r"/[a-z]{2}(?:-[A-Za-z]{2})?(?=/)")
 _FEW_CATEGORIES = 5

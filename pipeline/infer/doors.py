@@ -7,8 +7,9 @@ from pipeline.infer import links, pagers, vocabulary
 from pipeline.infer.cards import Cards, cards_on
 from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
-from pipeline.infer.links import Link, Way
+from pipeline.infer.links import Link
 from pipeline.infer.sample import Sample, Source, key_of
+from pipeline.infer.ways import Way, ways_on
 
 _SHORT_CAPTION = 30
 
@@ -20,7 +21,7 @@ def sections(
     found = links.without_pager(start)
     folders = {link.key.rpartition("/")[0] for link in found}
     own_folders = {key.rpartition("/")[0] for key in shown.keys} if shown else set()
-    letters = {key for way in links.ways([start]) if way.is_alphabet for key in way.keys}
+    letters = {key for way in ways_on([start]) if way.is_alphabet for key in way.keys}
     scored: dict[str, tuple[float, str]] = {}
     for link in found:
         last = links.last_part(link.key)
@@ -78,7 +79,7 @@ def is_near(start: Sample, key: str) -> bool:
 def promise(page: Sample, start: Sample) -> float:
     """About how many entries the page lists, besides what every page of the site links."""
     common = {link.key for link in links.links_on(start) if start.zones.of(link.node)}
-    ways = [way for way in links.ways([page]) if way.zone == Zone.CONTENT]
+    ways = [way for way in ways_on([page]) if way.zone == Zone.CONTENT]
     counts = [len(way.keys - common) for way in ways[:3]]
     counts += [len(cards.entries) for cards in cards_on([page])[:1]]
     return max(counts, default=0) * pagers.length(page.document)
@@ -89,7 +90,7 @@ def siblings(
 ) -> tuple[Way, list[Sample]] | None:
     """If the section is one of several with the same list: the links to them, and those seen."""
     own = section.pages[0]
-    holders = [way for way in links.ways([start]) if own.key in way.keys]
+    holders = [way for way in ways_on([start]) if own.key in way.keys]
     if not holders or not (section.cards or section.main_way):
         return None
     way = max(holders, key=lambda way: len(way.keys))
@@ -103,6 +104,6 @@ def siblings(
 def _lists_the_same(section: Kind, page: Sample) -> bool:
     main = section.main_way
     if main and main.share_of(section.pages) > 0.3:
-        return any(way.path == main.path and way.keys - main.keys for way in links.ways([page]))
+        return any(way.path == main.path and way.keys - main.keys for way in ways_on([page]))
     models = [cards.entries[0] for cards in section.cards[:2]]
     return any(Cards.like(model.page, model.root, [page]).entries for model in models)

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from pipeline.config.models import Field
 from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element, previous_element
-from pipeline.infer import facts, links
+from pipeline.infer import facts
 from pipeline.infer.furniture import Zone, is_incidental
 from pipeline.infer.sample import (
     HEADINGS,
@@ -21,6 +21,7 @@ from pipeline.infer.sample import (
     is_within,
     repeated,
 )
+from pipeline.infer.ways import ways_on
 from pipeline.values import as_text
 
 CONTACTS = ("phone", "email", "address")
@@ -101,7 +102,7 @@ class Entry:
 
 def pages_as_entries(pages: Sequence[Sample]) -> list[Entry]:
     """Each without its boxes of related entries."""
-    related = [way for way in links.ways(pages) if way.is_beside and way.most > 1]
+    related = [way for way in ways_on(pages) if way.is_beside and way.most > 1]
     cards = [(link.page, card) for way in related for link, card in way.cards]
     return [
         Entry(page, None, {card.mem_id for owner, card in cards if owner is page}) for page in pages

@@ -16,8 +16,8 @@ from pipeline.infer.entries import Entry
 from pipeline.infer.families import stem_of
 from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
-from pipeline.infer.links import Way
 from pipeline.infer.sample import HEADINGS, Sample, elements, is_within, plain, spread
+from pipeline.infer.ways import Way
 from pipeline.infer.weights import WEIGHTS
 
 Signs = dict[str, float]  # most of them from 0 to 1

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pipeline.infer import links, pagers, subjects
+from pipeline.infer import pagers, subjects
 from pipeline.infer.cards import Cards, cards_on
 from pipeline.infer.entries import Entry
 from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
-from pipeline.infer.links import Way
 from pipeline.infer.sample import Sample, is_within, overlap, repeated
+from pipeline.infer.ways import Way, ways_on
 
 _WAYS, _CARDS = 6, 4  # the likeliest of each, which alone are weighed
 _FEWEST_OF_A_FORM = 3
@@ -47,7 +47,7 @@ class Kind:
         above = {key for kind in self.line() for key in kind.keys}
         found = [
             way
-            for way in links.ways(self.pages)
+            for way in ways_on(self.pages)
             if len(way.keys - above) > len(way.keys) / 2
             and (way.most > 1 or (self.way and (way.is_beneath or len(way.pages) > 1)))
         ]
@@ -59,7 +59,7 @@ class Kind:
 
     @cached_property
     def main_way(self) -> Way | None:
-        every = [*self.ways[:_WAYS], *links.ways(self.pages)[:1]]
+        every = [*self.ways[:_WAYS], *ways_on(self.pages)[:1]]
         lists = [way for way in every if way.zone == Zone.CONTENT]
         return max(lists, key=lambda way: way.share_of(self.pages), default=None)
 

@@ -12,11 +12,12 @@ from pipeline.infer.cards import Cards
 from pipeline.infer.entries import Entry, pages_as_entries
 from pipeline.infer.families import Family, literal
 from pipeline.infer.furniture import Zone
-from pipeline.infer.links import Link, Way
+from pipeline.infer.links import Link
 from pipeline.infer.plan import Setting
 from pipeline.infer.proposals import pointing_at
 from pipeline.infer.routes import Step
 from pipeline.infer.sample import Sample, Source, key_of, overlap, spread
+from pipeline.infer.ways import Way, cards_of, ways_on
 from pipeline.scan import following
 
 _JUDGED = 40  # cards
@@ -78,7 +79,7 @@ class Level:
             is_sibling = any(own.form(own.key) == page.form(page.key) for own in self.pages)
             return is_sibling and bool(Cards.like(model.page, model.root, [page]).entries)
         paths = {link.page.path(link.node) for link in self.links()[:_JUDGED]}
-        ways = [way for way in links.ways([page]) if way.zone == Zone.CONTENT]
+        ways = [way for way in ways_on([page]) if way.zone == Zone.CONTENT]
         main = max(ways[:3], key=lambda way: way.share_of([page]), default=None)
         own = {link.key for link in self.links([page]) if page.path(link.node) in paths}
         return main is not None and main.share_of([page]) > 0.4 and bool(main.keys & own)
@@ -95,7 +96,7 @@ class Level:
 
     def entries(self) -> list[Entry]:
         if self.way and not self.cards:
-            cards = (pair for page in self.pages for pair in links.cards_of(self.links([page])))
+            cards = (pair for page in self.pages for pair in cards_of(self.links([page])))
             return [Entry(link.page, card) for link, card in cards]
         if self.cards:
             selector = self.settings["item_selector"].value
@@ -108,7 +109,7 @@ class Level:
         """Makes items of the cards, if some have no page of their own to link to."""
         # A picture or a document is no page to read fields from.
         found = [[k for k in self.links([p]) if not following.is_file(k.url)] for p in self.pages]
-        pairs = [pair for own in found for pair in links.cards_of(own)]
+        pairs = [pair for own in found for pair in cards_of(own)]
         own = {card.mem_id: link.node for link, card in pairs}
         if not (linked := [Entry(link.page, card) for link, card in pairs]):
             return
@@ -174,7 +175,7 @@ class Level:
         """Derives the selector from all of the pages that the level now has."""
         if self.way:
             seen = self.way.keys
-            way = max(links.ways(self.pages), key=lambda w: len(w.keys & seen), default=self.way)
+            way = max(ways_on(self.pages), key=lambda w: len(w.keys & seen), default=self.way)
             way = way if len(way.keys & seen) >= 0.9 * len(seen) else self.way
             self.take(way.joined(Way(list(chain(*self.kin(way))), way.zone)))
         elif self.cards:
@@ -203,7 +204,7 @@ class Level:
                 if family.holds(link.key) and (link.page, link.key) not in known
                 if link.is_to_group == way.links[0].is_to_group
             ]
-            for other in links.ways(self.pages)
+            for other in ways_on(self.pages)
             if (is_alone or other.zone == Zone.CONTENT) and other.is_alphabet == way.is_alphabet
             if other.keys.isdisjoint(self.listings)
             if sum(map(family.holds, other.keys)) > len(other.keys) / 2 or is_alone

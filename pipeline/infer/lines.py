@@ -12,6 +12,7 @@ from pipeline.infer.cards import Cards
 from pipeline.infer.examples import Example
 from pipeline.infer.furniture import Zone
 from pipeline.infer.sample import Sample, elements, is_within
+from pipeline.infer.ways import share
 
 _FEWEST_PINNED, _FEWEST = 3, 6  # on one page
 _LONGEST = 70
@@ -39,7 +40,7 @@ def bare(pages: Sequence[Sample]) -> Cards | None:
     page, node = next(pair for pair in lines if pair[0].path(pair[1]) == counts[0][0])
     found = Cards.like(page, node, pages)
     are_lines = sum(_is_line(entry.root) for entry in found.entries) > 0.8 * len(found.entries)
-    return found if are_lines and links.share(pages, found.parts) > _MOST_OF_PAGE else None
+    return found if are_lines and share(pages, found.parts) > _MOST_OF_PAGE else None
 
 
 def _widest(page: Sample, holder: LexborNode) -> LexborNode | None:

@@ -17,6 +17,7 @@ from pipeline.infer.plan import Setting
 from pipeline.infer.sample import Sample, Source, spread
 from pipeline.infer.sitemap import Sitemap
 from pipeline.infer.vocabulary import names_furniture
+from pipeline.infer.ways import ways_on
 
 _TRIES, _PAGES = 5, 3  # each try is on so many pages of the largest kind
 _FEWEST, _FEWEST_REGIONS = 4, 6  # pages of a kind
@@ -63,7 +64,7 @@ class Probe:
     def _regions(self) -> Iterator[set[str]]:
         """Long lists of pages. What lies beneath one of a list is likely to lie beneath each."""
         for page in self._source.seen:
-            for way in links.ways([page]):
+            for way in ways_on([page]):
                 if way.zone == Zone.CONTENT and len(way.keys) >= _FEWEST_REGIONS:
                     yield way.keys
 

@@ -9,9 +9,9 @@ from pipeline.infer import evidence, links, vocabulary
 from pipeline.infer.cards import Cards
 from pipeline.infer.families import Family
 from pipeline.infer.kinds import Kind
-from pipeline.infer.links import Way
 from pipeline.infer.sample import Sample
 from pipeline.infer.sitemap import Sitemap, slug
+from pipeline.infer.ways import Way
 
 _FACTS = ("pages: contact or price", "links: contact or price", "cards: contact or price")
 CONVINCING = 4.0  # a score

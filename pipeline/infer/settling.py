@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pipeline.extract import text
-from pipeline.infer import chains, links, pagers, resemblance, search, siblings, subjects, trees
+from pipeline.infer import chains, pagers, resemblance, search, siblings, subjects, trees
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.routes import Route
 from pipeline.infer.sample import Sample, Source, spread
 from pipeline.infer.survey import Survey
+from pipeline.infer.ways import ways_on
 
 # Enough record pages to meet a field that one record in four has, nine times in ten.
 RECORD_PAGES, FEWEST_RECORD_PAGES = 9, 4
@@ -92,7 +93,7 @@ class Settler:
         way = listing.way
         if way is None or records.is_list or listing.pages[1:] or listing.pages[0].is_home:
             return
-        for other in links.ways(listing.pages):
+        for other in ways_on(listing.pages):
             if other.path == way.path and other.keys.isdisjoint(way.keys) and self._can_spare(4):
                 found = self._survey.follow(other.links, 1, rendered=records.is_rendered)
                 if found and resemblance.is_twin(found[0], records.pages):
@@ -103,7 +104,9 @@ class Settler:
         """A page may have rich cards for those who pay, and plain rows for the rest."""
         route = self._routes[0]
         taken = [route.cards] if route.cards and route.cards.has_facts else []
-        for other in sorted(self._survey.weighed(), key=lambda own: -own.merit) if taken else []:
+        for other in (
+            sorted(self._survey.found.weighed(), key=lambda own: -own.merit) if taken else []
+        ):
             cards = other.cards
             if cards and other.kind is route.kind and other.merit > route.merit - _AS_GOOD:
                 if cards.has_facts and cards.is_structured and all(map(cards.is_apart_from, taken)):

@@ -1,10 +1,9 @@
 """For records that are cards: finds all the pages that the level above links and that have some."""
 
-from pipeline.infer import links
 from pipeline.infer.families import Family
 from pipeline.infer.levels import Level
-from pipeline.infer.links import Way
 from pipeline.infer.sample import Source, spread
+from pipeline.infer.ways import Way, ways_on
 
 _KEPT = 3  # requests
 _MOST_WAYS = 4
@@ -22,7 +21,7 @@ def gather(upper: Level, listing: Level, source: Source) -> None:
         shown = set().union(*map(listing.listed, (p for p in source.seen if p.key in heads)))
         full = {p.key for p in source.seen if len(listing.listed(p) - shown) > 1} - heads
         full = full if is_menu else set(filter(Family.of(heads).holds, full))
-        ways = [way for way in links.ways(upper.pages) if way.keys & full]
+        ways = [way for way in ways_on(upper.pages) if way.keys & full]
         if not ways:
             break
         _read(ways[0], listing, source)

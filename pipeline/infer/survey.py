@@ -5,17 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pipeline.infer import doors, evidence, links, routes, vocabulary
-from pipeline.infer.cards import Cards
+from pipeline.infer import doors, evidence, links, routes, unbuilt
+from pipeline.infer.candidates import Candidates
 from pipeline.infer.clues import Clues
 from pipeline.infer.examples import Example
 from pipeline.infer.families import Family
-from pipeline.infer.furniture import Zone, words
+from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
-from pipeline.infer.links import Link, Way
+from pipeline.infer.links import Link
 from pipeline.infer.routes import CONVINCING, Route
 from pipeline.infer.sample import Sample, Source, key_of, spread
 from pipeline.infer.sitemap import Sitemap
+from pipeline.infer.ways import Way
 
 _PROBES = 2  # pages of a kind: the fewest that show what varies
 _RESERVE, _LAST_RESERVE = 12, 6  # requests kept for the route that wins, and while none is good
@@ -40,10 +41,9 @@ class Survey:
         self._source, self._start = source, Kind([start])
         self.sitemap = Sitemap(source, start)
         self.clues = Clues(examples, start, self.sitemap)
-        self.routes: list[Route] = []
+        self.found = Candidates(self.clues, self.sitemap)
         self._kinds: list[Kind] = []
         self._leads: list[_Lead] = []
-        self._dead: set[str] = set()  # the forms of URL of which no page could be had
         self._sections: set[str] = set()
         self._served_whole: set[str] = set()  # the forms of URL to which the browser added nothing
 
@@ -65,7 +65,7 @@ class Survey:
         return self._chosen()
 
     def _chosen(self) -> list[Route]:
-        found = [route for route in self.weighed() if route.score >= _POSSIBLE]
+        found = [route for route in self.found.weighed() if route.score >= _POSSIBLE]
         if not found:
             return []
         chosen = routes.choose(found, self.clues.foreign(self._source.seen))
@@ -73,7 +73,7 @@ class Survey:
 
     def _next_lead(self) -> _Lead | None:
         """None once no lead is worth its requests."""
-        weighed, is_wanting = self.weighed(), self.clues.are_wanting(self.routes)
+        weighed, is_wanting = self.found.weighed(), self.clues.are_wanting(self.found.routes)
         best = max((route.score for route in weighed), default=_POSSIBLE - 1)
         leads, is_good = list(self._leads), best >= CONVINCING
         is_unseen = is_wanting and not any(route.signs["example"] for route in weighed)
@@ -115,7 +115,7 @@ class Survey:
 
     def _swap(self, old: Kind, new: Kind) -> None:
         self._kinds.remove(old)
-        self.routes = [route for route in self.routes if route.kind is not old]
+        self.found.routes = [route for route in self.found.routes if route.kind is not old]
         self._start = new if old is self._start else self._start
         self._add(new)
 
@@ -139,57 +139,6 @@ class Survey:
                 pages[page.key] = page
         return list(pages.values())
 
-    def weighed(self) -> list[Route]:
-        """The routes, with what has come to light since each was noted."""
-        # A card is its own record if its link leads to something else, or to nothing.
-        mentions = [
-            r.kind
-            for r in self.routes
-            if r.signs.get("pages: about something else")
-            or r.signs.get("pages: all the same")
-            or r.signs.get("pages: empty", 0) > 0.9
-        ]
-        found = []
-        for route in self.routes:
-            signs, cards = route.signs | self.clues.signs(route), route.cards
-            if cards and any(
-                k.parent is route.kind and k.way and cards.hold(k.way) for k in mentions
-            ):
-                signs["cards: link to a page each"] = 0
-            if cards and self._lead_nowhere(cards, route.kind):
-                signs["cards: link to a page each"] = signs["cards: labels or groups"] = 0
-            elif not cards and self._lists_dead_links(route.kind):
-                signs["pages: cards with contacts"] = 1
-            elif not cards and (share := self._listing_share(route.kind)):
-                signs |= {"pages: contact or price": 0, "pages: cards with contacts": share}
-            size = route.size if cards else self._capped(route.kind)
-            signs["pages: many beneath"] = not cards and self._has_many_beneath(route.kind)
-            signs |= evidence.of_size(
-                size if cards else max(size, self._listed(route.kind)), len(route.seen)
-            )
-            found.append(replace(route, size=size, signs=signs))
-        return found
-
-    def _listing_share(self, kind: Kind) -> float:
-        """A town with one card looks like a record, unless other samples of its kind have more."""
-        shares = (
-            route.signs["cards: share of their page"]
-            for route in self.routes
-            if route.cards and route.cards.has_contacts and route.signs["cards: headed"] > 0.8
-            if route.kind.way and not route.kind.are_records
-            if len(route.kind.keys & kind.keys) > len(kind.keys) / 2
-        )
-        return max((own for own in shares if own > 0.5), default=0) if kind.are_records else 0
-
-    def _lead_nowhere(self, cards: Cards, kind: Kind) -> bool:
-        return any(way.form in self._dead and cards.hold(way) for way in kind.ways)
-
-    def _lists_dead_links(self, kind: Kind) -> bool:
-        """Whether its pages are mostly cards that are all there is of their records."""
-        dead = (cards for cards in kind.cards if self._lead_nowhere(cards, kind))
-        is_list = any(cards.is_structured and cards.share_of(kind.pages) > 0.4 for cards in dead)
-        return is_list and not kind.are_records
-
     def _worth(self, lead: _Lead) -> float:
         """Another way to pages of a known kind is worth less than a way to unknown ones."""
         way = lead.way
@@ -201,37 +150,22 @@ class Survey:
     def _add(self, kind: Kind) -> None:
         self._kinds.append(kind)
         if (kind.way or kind.family) and kind.count >= _FEWEST:
-            self.routes.append(Route(kind, None, kind.count, evidence.of_pages(kind)))
+            self.found.routes.append(Route(kind, None, kind.count, evidence.of_pages(kind)))
         for cards in self.clues.cards_of(kind):
             shown = cards.titles_on(kind.pages)
             # Where the pages are of all sorts, the list that one has says nothing of the others.
             is_lone = not all(shown) and kind.likeness < 0.3
             size = max(map(len, shown)) if is_lone else kind.reach(shown, kind.length)
             if size >= _FEWEST:
-                self.routes.append(Route(kind, cards, size, evidence.of_cards(kind, cards)))
+                self.found.routes.append(Route(kind, cards, size, evidence.of_cards(kind, cards)))
         if len(list(kind.line())) <= _DEEPEST:
             found = [(self._standing(kind, way), way) for way in kind.ways]
             pulled = [(s * (1 + 9 * self.clues.draws(way)), s, way) for s, way in found]
             for promise, standing, way in sorted(pulled, key=lambda t: -t[0])[:_LEADS_PER_KIND]:
                 self._leads.append(_Lead(promise, partial(self._along, kind, way, standing), way))
-        if promise := _may_be_unbuilt(kind):
+        if promise := unbuilt.likelihood(kind):
             render, is_start = partial(self._render, kind), kind is self._start
             self._leads.append(_Lead(promise * kind.standing, render, renders_start=is_start))
-
-    def _capped(self, kind: Kind) -> float:
-        """The guess at how many pages there are, which the sitemap may show to be too high."""
-        listed = self.sitemap.known(kind.likely_family)
-        is_full = len(kind.keys & listed.keys()) >= 0.8 * len(kind.keys)
-        return max(min(kind.count, len(listed)), len(kind.keys)) if is_full else kind.count
-
-    def _has_many_beneath(self, kind: Kind) -> bool:
-        """Whether the sitemap has several pages beneath each, as a chain has its branches."""
-        return sum(map(self.sitemap.beneath, kind.keys)) > _FEWEST * len(kind.keys)
-
-    def _listed(self, kind: Kind) -> int:
-        """How many pages of the kind the sitemap is known to have."""
-        family = kind.likely_family
-        return len(self.sitemap.known(family)) if family.is_named(kind.pages[0].root) else 0
 
     def _standing(self, kind: Kind, way: Way) -> float:
         share = way.share_of(kind.pages)
@@ -253,7 +187,7 @@ class Survey:
         if not (pages := self.follow(way.links, _PROBES)):
             is_met = any(page.form(page.key) == way.form for page in self._source.seen)
             if self._source.left and not is_met:
-                self._dead.add(way.form)
+                self.found.dead.add(way.form)
             return
         count = parent.reach(
             [{k.key for k in way.on(p)} for p in parent.pages], parent.length_of(way)
@@ -349,27 +283,3 @@ class Survey:
 
 def _raised(lead: _Lead) -> _Lead:
     return replace(lead, promise=max(lead.promise, 0.75 * lead.promise**0.15))
-
-
-def _may_be_unbuilt(kind: Kind) -> float:
-    """How likely it is that scripts add what matters."""
-    page, main = kind.pages[0], kind.main_way
-    if page.is_rendered or page.document.tree.css_first("script:not([type*=json])") is None:
-        return 0
-    has_cards = any(cards.has_facts for cards in kind.cards[:1])
-    if not kind.way and not kind.family and _has_empty_list(page):
-        return 0.7
-    if kind.are_records or has_cards or (main and main.most >= 20):
-        return 0
-    return 1.1 if kind.own_size < 150 and not (main and main.most > 3) else 0.2
-
-
-def _has_empty_list(page: Sample) -> bool:
-    """Whether its content has an element that is named for a list, and waits to be filled."""
-    return any(
-        len(node.text(strip=True)) < 30
-        and node.css_first("a, img, input") is None
-        and vocabulary.LIST.fullmatch(" ".join(words(node.id or "")))
-        and page.zones.of(node) == Zone.CONTENT
-        for node in page.document.tree.css("div[id], ul[id], section[id], tbody[id], main[id]")
-    )

@@ -10,10 +10,11 @@ from pipeline.extract import anchors
 from pipeline.extract.htmldoc import is_heading_row
 from pipeline.infer import selectors
 from pipeline.infer.cards import Cards
-from pipeline.infer.links import Link, Way
+from pipeline.infer.links import Link
 from pipeline.infer.plan import Setting
 from pipeline.infer.sample import Sample, elements, key_of, spread
 from pipeline.infer.selectors import Candidate
+from pipeline.infer.ways import Way
 from pipeline.phrases import count
 
 Wanted = Mapping[Sample, set[Hashable]]

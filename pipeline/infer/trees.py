@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from pipeline.extract import text
-from pipeline.infer import links, targeting
+from pipeline.infer import targeting
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.plan import Setting
 from pipeline.infer.survey import Survey
+from pipeline.infer.ways import ways_on
 
 _WAYS_TRIED = 6
 
@@ -30,7 +31,7 @@ def fold(levels: list[Level]) -> None:
 def branch(listing: Level, survey: Survey, *, is_start: bool) -> bool:
     """Looks for links from the listing to listings with other records. True if there are some."""
     own = {key for page in listing.pages for key in listing.listed(page)}
-    for way in links.ways(listing.pages)[:_WAYS_TRIED]:
+    for way in ways_on(listing.pages)[:_WAYS_TRIED]:
         is_whole = is_start and (listing.pages[0].is_home or "pagination" in listing.settings)
         is_branch = (is_start and way.is_alphabet) or (way.is_beneath and not is_whole)
         is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
