@@ -71,9 +71,15 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
 
 
 def _details(entries: Sequence[Entry], known: Sequence[Proposal]) -> list[Proposal]:
-    """Structured data may describe a page for search engines, in other words than it shows."""
-    if not any(own.name == "description" and "structured" in own.spec for own in known):
+    """The description may be only a teaser, or what the page says of itself to search engines."""
+    first = next((own.spec for own in known if own.name == "description"), None)
+    if first is None or not ("structured" in first or entries[0].scope is None):
         return []
+    if selector := first.get("selector"):
+        taken = ({node.mem_id for node in e.page.document.select(selector)} for e in entries)
+        entries = [
+            Entry(e.page, None, e.foreign | ids) for e, ids in zip(entries, taken, strict=True)
+        ]
     shown = passages.description(entries)
     if shown is None or shown.is_constant or max(map(len, shown.values)) <= _LONGEST_SHARED:
         return []

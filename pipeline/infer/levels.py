@@ -86,7 +86,7 @@ class Level:
 
     def is_mimicked_on(self, page: Sample) -> bool:
         """Whether the selector finds boxes there that have only their outside like the cards."""
-        if self.cards is None or self.way or page in self.pages:
+        if self.cards is None or self.way or any(e.page is page for e in self.cards.entries):
             return False
         nodes = targeting.items_found(page, self.settings["item_selector"].value)
         found = Cards([Entry.item(page, node) for node in nodes])

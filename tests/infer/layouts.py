@@ -80,3 +80,14 @@ def found(rows, columns=COLUMNS):
 
 def expected(columns=COLUMNS):
     return sorted(tuple(getattr(b, column) or "" for column in columns) for b in BUSINESSES)
+
+
+def crawl_details(site, inits, body):
+    """The rows, by their businesses' numbers."""
+    serve_trades(site, serve_details(site, body), 12)
+    inits()
+    return {int(row["source_url"].rpartition("/")[2]): row for row in inits.crawl()}
+
+
+def column(rows, name):
+    return [rows[b.id][name] for b in BUSINESSES]

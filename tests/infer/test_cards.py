@@ -75,3 +75,12 @@ def test_a_phone_in_brackets_after_the_name_in_the_country_that_the_page_links_t
     assert found(inits.crawl(), (*PLACED, "phone")) == sorted(
         (b.name, f"{b.id} Madron Road, Penzance", f"+4417363633{b.id:02}") for b in BUSINESSES
     )
+
+
+def test_phones_on_a_page_whose_language_names_a_script(site, inits):
+    entries = (f"<li><h3>Firm {n}</h3><p>電話: 02-2618-12{n:02}</p></li>" for n in range(20))
+    site["/"] = page("Members", f"<ul>{''.join(entries)}</ul>").replace('"en"', '"zh-Hant"')
+    inits()
+    assert sorted(row["phone"] for row in inits.crawl()) == [
+        f"+8862261812{n:02}" for n in range(20)
+    ]

@@ -5,27 +5,18 @@ from html import escape
 
 from tests.infer.layouts import (
     BUSINESSES,
+    chunks,
+    column,
+    crawl_details,
     details,
     expected,
     found,
     listed,
     page,
     serve_details,
-    serve_trades,
 )
 
 TRADES = ("roofs", "walls", "floors", "doors", "gardens")
-
-
-def crawl(site, inits, body):
-    """The rows, by their businesses' numbers."""
-    serve_trades(site, serve_details(site, body), 12)
-    inits()
-    return {int(row["source_url"].rpartition("/")[2]): row for row in inits.crawl()}
-
-
-def column(rows, name):
-    return [rows[b.id][name] for b in BUSINESSES]
 
 
 def test_profiles_and_pictures_are_the_records_own(site, inits):
@@ -41,7 +32,7 @@ def test_profiles_and_pictures_are_the_records_own(site, inits):
             '<a href="https://www.facebook.com/directory">Like us</a>'
         )
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert column(rows, "facebook") == list(map(profile, BUSINESSES))
     assert column(rows, "image") == [f"{site.url}/photo/{b.id}.jpg" for b in BUSINESSES]
     assert column(rows, "book_a_visit_url") == [
@@ -63,7 +54,7 @@ def test_tags_captions_and_sections_but_not_the_template(site, inits):
             f'<div class="next-entry">On to entry {b.id + 1}.</div>'
         )
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert column(rows, "services") == ["; ".join(tags(b)) for b in BUSINESSES]
     assert column(rows, "founded_by") == [f"Founder {b.id}" for b in BUSINESSES]
     assert column(rows, "insured_by") == [f"Fund {b.id}" for b in BUSINESSES]
@@ -80,7 +71,7 @@ def test_labels_whose_values_agree_on_the_samples(site, inits):
         country = f"<dt>Country</dt><dd>{'Canada' if b is odd else 'USA'}</dd>"
         return details(b).replace("</dl>", f"{hours}{country}</dl>")
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert f"/company/{odd.id}" not in inits.requests
     assert column(rows, "country") == ["Canada" if b is odd else "USA" for b in BUSINESSES]
     assert column(rows, "tuesday") == [f"9 to {b.id}" for b in BUSINESSES]
@@ -97,7 +88,7 @@ def test_the_publisher_does_not_name_a_page_that_lacks_its_entity(site, inits):
             f"<p>{b.id} is the number of years that they have served this town and the next.</p>"
         )
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert f"/company/{odd.id}" not in inits.requests
     assert column(rows, "name") == [b.name for b in BUSINESSES]
     assert all(rows[b.id]["details"].startswith(f"{b.id} is the number") for b in BUSINESSES)
@@ -110,7 +101,7 @@ def test_a_button_to_a_review_site_is_no_website(site, inits):
             f'<p>{b.address}</p><div>{own}<a href="https://rate.example.net/{b.id}">Rate</a></div>'
         )
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert column(rows, "website") == [(b.website or "") * bool(b.id % 3) for b in BUSINESSES]
 
 
@@ -130,7 +121,7 @@ def test_numbers_above_their_captions_and_a_link_named_like_our_own_column(site,
         stats = "".join(f'<div class="stat"><b>{n}</b><span>{w}</span></div>' for n, w in figures)
         return f'{details(b)}<div>{stats}</div><a href="https://news.example.net/{b.id}">Source</a>'
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert column(rows, "beds") == [str(b.id + 100) for b in BUSINESSES]
     assert column(rows, "listed_source_url") == [
         f"https://news.example.net/{b.id}" for b in BUSINESSES
@@ -141,5 +132,67 @@ def test_an_address_that_only_an_icon_announces(site, inits):
     def body(b):
         return f'<ul><li><i class="fa fa-map-marker"></i> Los Arrieros {b.id}, Osorno</li></ul>'
 
-    rows = crawl(site, inits, body)
+    rows = crawl_details(site, inits, body)
     assert column(rows, "address") == [f"Los Arrieros {b.id}, Osorno" for b in BUSINESSES]
+
+
+def test_passages_and_lists_are_read_whole(site, inits):
+    def story(b):
+        return [
+            f"Part {n} of the long story of firm {b.id} is told here." for n in range(1 + b.id % 3)
+        ]
+
+    def tools(b):
+        return [f"{b.id + n} saws" for n in range(2 + b.id % 2)]
+
+    def body(b):
+        items = "".join(
+            f"<li><i>{n}</i> <i>{what}</i></li>" for n, what in map(str.split, tools(b))
+        )
+        return (
+            f"<div>{''.join(f'<p>{part}</p>' for part in story(b))}</div>"
+            f'<div class="bio"><ul><li>Master of the guild since {1950 + b.id}</li></ul></div>'
+            f"<section><h2>Tools</h2><p>All in stock</p><ul>{items}</ul></section>"
+        )
+
+    rows = crawl_details(site, inits, body)
+    assert column(rows, "description") == [
+        f"Master of the guild since {1950 + b.id}" for b in BUSINESSES
+    ]
+    assert column(rows, "details") == [" ".join(story(b)) for b in BUSINESSES]
+    assert column(rows, "tools") == ["; ".join(tools(b)) for b in BUSINESSES]
+
+
+def test_breadcrumbs_side_bars_icons_and_stock(site, inits):
+    odd = BUSINESSES[29]
+
+    def body(b):
+        trade = TRADES[b.id % 5]
+        return (
+            f'<div><a href="/">Home</a> » <a href="/trade/0">{trade}</a> » Here</div>'
+            f"<p><span>Availability:</span> <span>{'Booked' if b is odd else 'Free'}</span></p>"
+            f'<ul><li><i class="fa fa-truck"></i> {b.id + 2} vans</li>'
+            f'<li><i class="fa fa-users"></i> Team {b.id}</li></ul>'
+            f'<aside><div class="hours">{b.id + 1} a week</div></aside>'
+            f'<aside class="related"><div class="rival">Rival {b.id}</div></aside>'
+        )
+
+    rows = crawl_details(site, inits, body)
+    assert f"/company/{odd.id}" not in inits.requests
+    assert column(rows, "availability") == ["Booked" if b is odd else "Free" for b in BUSINESSES]
+    assert column(rows, "breadcrumb") == [f"Home; {TRADES[b.id % 5]}" for b in BUSINESSES]
+    assert column(rows, "truck") == [f"{b.id + 2} vans" for b in BUSINESSES]
+    assert column(rows, "hours") == [f"{b.id + 1} a week" for b in BUSINESSES]
+    assert "rival" not in rows[0]
+
+
+def test_a_field_that_only_the_end_of_a_long_list_has(site, inits):
+    def body(b):
+        return details(b).replace("</dl>", f"<dt>Closed</dt><dd>{1950 + b.id}</dd>" * (b.id >= 40))
+
+    parts = chunks(serve_details(site, body), 8)
+    pager = listed([(f"/all/{n + 1}", str(n + 1)) for n in range(len(parts))], "pagination")
+    for n, part in enumerate(parts):
+        site[f"/all/{n + 1}"] = page("Members", listed(part) + pager)
+    inits("/all/1")
+    assert {row["closed"] for row in inits.crawl()} == {"", *map(str, range(1990, 1998))}

@@ -1,0 +1,113 @@
+"""Sites on which the look of a link or a card says less than where it leads."""
+
+import json
+from html import escape
+
+from tests.infer.layouts import (
+    BUSINESSES,
+    chunks,
+    details,
+    expected,
+    found,
+    furnish,
+    listed,
+    page,
+    serve_details,
+    serve_sitemap,
+    serve_trades,
+)
+
+PLACED = ("name", "address")
+
+
+def test_one_list_of_records_in_two_folders(site, inits):
+    furnish(site)
+    paths = [f"/{'north' if b.id < 30 else 'south'}/{b.id}" for b in BUSINESSES]
+    for b, path in zip(BUSINESSES, paths, strict=True):
+        site[path] = page(b.name, details(b))
+    pairs = [(path, b.name) for b, path in zip(BUSINESSES, paths, strict=True)]
+    site["/members"] = page("Members", listed(pairs[:30]) + "<h2>South</h2>" + listed(pairs[30:]))
+    inits("/members")
+    assert found(inits.crawl()) == expected()
+
+
+def test_guides_among_the_links_to_records(site, inits):
+    def body(b):
+        entity = json.dumps({"@type": "LocalBusiness", "name": b.name})
+        return f'<script type="application/ld+json">{entity}</script>{details(b)}'
+
+    pairs = serve_details(site, body)
+    for n in range(4):
+        site[f"/guide/{n}"] = page(f"How to hire, part {n}", f"<p>Ask {n + 2} firms first.</p>")
+        pairs.insert(11 * n + 3, (f"/guide/{n}", f"How to hire, part {n}"))
+    site["/"] = page("Members", listed(pairs))
+    inits()
+    assert found(inits.crawl()) == expected()
+
+
+def test_cards_that_are_links_among_those_that_are_not(site, inits):
+    def card(b):
+        inside = f"<h3>{escape(b.name)}</h3><p>{b.address}</p>"
+        if b.id % 20:
+            return f'<div class="member">{inside}</div>'
+        return f'<a class="member" href="/about">{inside}</a>'
+
+    furnish(site)
+    site["/"] = page("Members", f"<div>{''.join(map(card, BUSINESSES))}</div>")
+    inits()
+    assert found(inits.crawl(), PLACED) == expected(PLACED)
+
+
+def test_boxes_in_the_cards_frame_on_pages_that_the_sitemap_adds(site, inits):
+    def card(b):
+        place = f'<p class="place">{b.address}</p><span class="since">{1950 + b.id}</span>'
+        return f'<div class="card"><h3>{escape(b.name)}</h3>{place}</div>'
+
+    furnish(site)
+    parts = chunks(BUSINESSES, 6)
+    for n, part in enumerate(parts):
+        site[f"/town/{n}"] = page(f"Town {n}", f"<div>{''.join(map(card, part))}</div>")
+    site["/town/new"] = page("New", '<div class="card"><h3>Add a town</h3><em>Write in</em></div>')
+    site["/"] = page("Towns", listed([(f"/town/{n}", f"Town {n}") for n in range(6)]))
+    serve_sitemap(site, ["/town/new", *(f"/town/{n}" for n in range(len(parts)))])
+    inits()
+    assert found(inits.crawl(), PLACED) == expected(PLACED)
+
+
+def test_the_list_on_the_start_beats_a_longer_one_elsewhere(site, inits):
+    site["/members"] = page(
+        "Members", listed(serve_details(site)) + '<nav><a href="/shop">Shop</a></nav>'
+    )
+    for n in range(400):
+        site[f"/product/{n}"] = page(f"Mug {n}", f'<p class="price">${n + 1}.00</p>')
+    site["/shop"] = page("Shop", listed([(f"/product/{n}", f"Mug {n}") for n in range(400)]))
+    inits("/members")
+    assert found(inits.crawl()) == expected()
+
+
+def test_links_with_a_doubled_slash_lead_to_the_sitemaps_pages(site, inits):
+    pairs = serve_details(site)
+    for b, (path, _) in zip(BUSINESSES, pairs, strict=True):
+        site[f"/{path}"] = page(b.name, details(b))
+    serve_trades(site, [(f"{site.url}/{path}", name) for path, name in pairs[:36]], 12)
+    serve_sitemap(site, [path for path, _ in pairs])
+    inits()
+    assert found(inits.crawl()) == expected()
+
+
+def test_a_folder_that_is_named_after_the_records_is_searched(site, inits):
+    pairs = serve_details(site)
+    for n, part in enumerate(chunks(pairs[24:], 6)):
+        onward = f'<p><a href="/company-type/{n + 1}">More types</a></p>' * (n < 3)
+        site[f"/company-type/{n}"] = page(f"Type {n}", listed(part, "plain") + onward)
+    serve_trades(site, pairs[:24], 8)
+    for b in BUSINESSES[:24]:
+        kind = '<p><a href="/company-type/0">Types</a></p>'
+        site[f"/company/{b.id}"] = page(b.name, details(b) + kind)
+    site["/"] = page(
+        "Trades",
+        listed([(f"/trade/{n}", f"Trade {n}") for n in range(3)]),
+        '<footer><a href="/company-type/0">Types</a></footer>',
+    )
+    inits()
+    assert found(inits.crawl()) == expected()

@@ -1,0 +1,35 @@
+"""Values that `init` could take for a phone, a price or a website, and that are none."""
+
+from tests.infer.layouts import BUSINESSES, column, crawl_details
+
+
+def test_codes_figures_sums_and_shop_links(site, inits):
+    def body(b):
+        return (
+            f"<p>In the year that has just gone by, they paid their people <b>${b.id + 50},000</b>"
+            " on average, which is more than most firms do.</p>"
+            f"<table><tr><td>Product SKU</td><td>955531390{b.id:04}</td></tr>"
+            f"<tr><td>Scores</td><td>150 / 160 / {b.id + 170}</td></tr></table>"
+            f'<div><a href="https://shop.example.net/s?k={b.id}">Buy now</a></div>'
+        )
+
+    rows = crawl_details(site, inits, body)
+    assert rows[0].keys().isdisjoint({"phone", "price", "website"})
+    assert column(rows, "product_sku") == [f"955531390{b.id:04}" for b in BUSINESSES]
+    assert column(rows, "buy_now_url") == [
+        f"https://shop.example.net/s?k={b.id}" for b in BUSINESSES
+    ]
+
+
+def test_a_price_in_words_and_a_forges_icon(site, inits):
+    def price(b):
+        return f"From ${b.id + 5} a head" if b.id % 2 else "On request"
+
+    def body(b):
+        icon = f'<a href="https://github.com/firm{b.id}"><i class="fa fa-github"></i></a>'
+        return f"<table><tr><th>Price</th><td>{price(b)}</td></tr></table><div>{icon}</div>"
+
+    rows = crawl_details(site, inits, body)
+    assert column(rows, "price") == list(map(price, BUSINESSES))
+    assert column(rows, "github") == [f"https://github.com/firm{b.id}" for b in BUSINESSES]
+    assert "website" not in rows[0]
