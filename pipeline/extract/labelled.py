@@ -1,15 +1,17 @@
 """The value that stands beside a label."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
-from pipeline.extract.htmldoc import ancestors, next_element
+from pipeline.extract.htmldoc import ancestors, next_element, previous_element
 
 _CANDIDATES = "th, td, dt, label, b, strong, span, div, p, li, h2, h3, h4, h5, h6, em, i, font"
 _LONGEST_LABEL = 80
+_LINE = re.compile(r"[^\d:]{2,30}: \S")
 
 
 class Beside(Struct, frozen=True):
@@ -162,6 +164,24 @@ def _is_label(node: LexborNode, like: LexborNode, *, is_first: bool) -> bool:
     if text.text(node).endswith(":"):
         return True
     alike = node.tag == like.tag and node.attributes.get("class") == like.attributes.get("class")
+    if alike and ((_lead(like) and _lead(node) == _lead(like)) or _is_among_lines(like, node)):
+        return True  # this label has no value, and that is the next one's line
     # Two spans or divs side by side, bare or styled apart, are a label and its value.
     is_pair = not like.attributes or node.attributes.get("style") != like.attributes.get("style")
     return alike and not (is_first and like.tag in ("span", "div", "p") and is_pair)
+
+
+def _lead(node: LexborNode) -> str | None:
+    """The tag of the label that it starts with, as in `<p><b>Fax:</b> 1</p>`."""
+    first = next(node.iter(), None)
+    shown = text.text(first) if first is not None else ""
+    return (
+        first.tag if first and shown.endswith(":") and text.text(node).startswith(shown) else None
+    )
+
+
+def _is_among_lines(label: LexborNode, after: LexborNode) -> bool:
+    """Whether the elements on both sides of it each have a label and its value."""
+    before = previous_element(label)
+    sides = (before, after) if before is not None and before.tag == label.tag else ()
+    return bool(sides) and all(_LINE.match(text.text(node)) for node in sides)

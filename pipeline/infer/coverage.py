@@ -87,9 +87,8 @@ class Coverage:
             self._last.settings["record_selector"] = marker
         mimics = list(filter(self._last.is_mimicked_on, self._source.seen)) if is_swept else []
         if mimics and self._last.cards:
-            own = targeting.for_cards(self._last.cards, mimics)
-            if not own.doubt:
-                self._last.settings["item_selector"] = own
+            if not targeting.for_cards(self._last.cards, mimics).doubt:
+                self._last.spare(mimics)
 
     def same_page(self) -> str | None:
         """A regex for what a record's URLs have in common, if the starts lead to several."""

@@ -117,6 +117,7 @@ def of_cards(kind: Kind, cards: Cards) -> Signs:
         * cards.linking_on,
         "cards: hold several": max(cards.holding_several, _hold_others(cards, kind)),
         "cards: labels or groups": cards.are_properties or cards.are_groups,
+        "cards: tags": cards.are_groups and not cards.is_structured,
         "cards: sentences": _share(
             titles, lambda title: len(title) > 90 or title.endswith((".", "?"))
         ),

@@ -49,7 +49,7 @@ _POSTCODE = re.compile(
     r"|,.*, [A-Z][A-Za-z ]+ (?:- )?\d{6}\b|\b\d{5}-\d{3}\b"
 )
 _CURRENCY = (
-    r"[$€£¥₹₽₺₫₩₴₱₪฿]|[万萬만]?[円元원]|\b(?:USD|EUR|GBP|CHF|BYN|INR|CAD|AUD|NZD|JPY|CNY|MXN|BRL|PLN|CZK|HUF|SEK|NOK|DKK"
+    r"\b[A-Z]{1,2}\$|[$€£¥₹₽₺₫₩₴₱₪฿]|[万萬만]?[円元원]|\b(?:USD|EUR|GBP|CHF|BYN|INR|CAD|AUD|NZD|JPY|CNY|MXN|BRL|PLN|CZK|HUF|SEK|NOK|DKK"
     r"|ZAR|AED|KES|IDR|VND|kr|zł|Kč|Rs|Rp|руб|грн)\b\.?"
 )
 _PRICE = re.compile(rf"(?:{_CURRENCY}) ?\d[\d.,]*|\d[\d., ]* ?(?:{_CURRENCY})")
@@ -133,7 +133,7 @@ def _phone(page: Sample, node: LexborNode, own: str) -> float:
 def _is_a_code(node: LexborNode, around: str) -> bool:
     """By the words or the sign that stand with a bare number."""
     before = previous_element(node)
-    label = text.text(before) if before is not None else ""
+    label = text.text(before) if before is not None else text.own_text(node.parent or node)
     return bool(_CODE.search(around + label * (len(label) < 30)))
 
 

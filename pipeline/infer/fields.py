@@ -148,7 +148,19 @@ def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | No
     share = sum(target is not None for target in targets) / len(entries)
     if not (share >= 1 / 2 or any(recognised(entries, role, least=3))):
         return None
-    return pointing_at(role, entries, targets, **typed, **_reading(role, targets))
+    found = pointing_at(role, entries, targets, **typed, **_reading(role, targets))
+    return found if found and (entries[0].scope or not _is_chance(found, entries)) else None
+
+
+def _is_chance(own: Proposal, entries: Sequence[Entry]) -> bool:
+    """Whether, on pages that were not read, its selector would likely find something else."""
+    selector = own.spec["selector"]
+    if own.name == "email" and 3 * own.variety <= own.filled:
+        return True  # the site's own, or its few authors'
+    if own.name == "website" and ":nth-" in selector:
+        return not any(recognised(entries, "website", least=2))
+    is_by_place = re.fullmatch(r".* > \w+(?::nth-[^)]*\))?(?:\[href\^=.http.\])?", selector)
+    return own.filled == 1 < len(entries) / 3 and bool(is_by_place) and "regex" not in own.spec
 
 
 def _without_third_party(targets: list[LexborNode | None]) -> list[LexborNode | None]:

@@ -94,6 +94,13 @@ class Level:
             return False
         return self.cards.has_facts and not found.has_facts
 
+    def spare(self, bare: Sequence[Sample]) -> None:
+        """Has the crawl pass over pages like these, which have none of the cards."""
+        assert self.cards is not None
+        self.settings["item_selector"] = own = targeting.for_cards(self.cards, bare)
+        note = "Some pages of the further starts have no cards"
+        self.settings["record_selector"] = Setting(own.value, note)
+
     def entries(self) -> list[Entry]:
         if self.way and not self.cards:
             cards = (pair for page in self.pages for pair in cards_of(self.links([page])))

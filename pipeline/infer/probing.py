@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pipeline import urls
-from pipeline.infer import links, pagers, targeting
+from pipeline.infer import links, pagers
 from pipeline.infer.cards import Cards
 from pipeline.infer.entries import Entry
 from pipeline.infer.families import Family
@@ -95,18 +95,12 @@ class Probe:
         listing = self._listing
         listing.add(full)
         listing.aim()
-        assert listing.cards is not None
         if pages.keys() <= self._source.asked:
             note = "It has the same kind of list, with other entries"
             return [Setting({"url": urls.display(page.url)}, note, _DOUBT) for page in full]
         # The selector will meet pages of all sorts, so it must find nothing on those with no cards.
         others = [p for p in self._source.seen if not (p.is_rendered or p in listing.pages)]
-        bare = [page for page in others if not self._cards_on(page)]
-        listing.settings["item_selector"] = targeting.for_cards(listing.cards, bare)
-        listing.settings["record_selector"] = Setting(
-            listing.settings["item_selector"].value,
-            "Some pages of the further starts have no cards",
-        )
+        listing.spare([page for page in others if not self._cards_on(page)])
         family = Family.of(pages).across(self._regions())
         strays = {key for key in pages if names_furniture(last_part(key))}
         family = replace(

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.extract import css, text
 from pipeline.infer import facts, selectors
-from pipeline.infer.entries import Entry
+from pipeline.infer.entries import CONTACTS, Entry
 from pipeline.infer.selectors import Candidate
 
 Spec = dict[str, Any]
@@ -71,7 +71,9 @@ def pointing_at(
     while len(chosen) < _ALTERNATIVES and any(target is not None for _, target in pairs):
         best, _ = selectors.best(_options(name, pairs), lambda s: _faults(name, s, pairs))  # noqa: B023
         is_same_style = _styles(e for e, t in pairs if t is not None) & _styles(served)
-        if best.is_positional and is_same_style:
+        # What the others have beside their value would stand in for it wherever it is missing.
+        is_stand_in = name in CONTACTS and any(first_match(e, [best.selector]) for e in served)
+        if is_same_style and (best.is_positional or (is_stand_in and "href" not in best.selector)):
             break
         chosen.append(best.selector)
         # A second selector serves the entries of another layout, where the first finds nothing.

@@ -64,7 +64,7 @@ def fields(entries: Sequence[Entry], known: list[Proposal]) -> Iterator[Proposal
 
 def is_new(seen: Proposal, known: Sequence[Proposal], titles: Sequence[str]) -> bool:
     is_sign = not any(re.search(r"\d|\w\w|[^\W\x00-\u2fff]", value) for value in seen.values)
-    is_brief = max(map(len, seen.values)) <= _SHORT / 3  # a description may mention it
+    is_brief = sum(map(len, seen.values)) <= _SHORT / 3 * seen.filled  # prose may mention it
     return not (is_sign or seen.only_frames(titles)) and not any(
         (seen.repeats(other) and not (is_brief and other.name in ("description", "details")))
         or (other.repeats(seen) and other.filled >= seen.filled and _adds_little(seen, other))

@@ -62,6 +62,7 @@ WEIGHTS = {
     "cards: share their links": 1.3,
     "cards: hold several": -2.8,
     "cards: labels or groups": -1.0,
+    "cards: tags": -4.0,
     "cards: sentences": -1.7,
     "cards: same titles": -1.4,
     "cards: lines of other cards": -3.1,

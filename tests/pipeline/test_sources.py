@@ -48,6 +48,9 @@ def test_xpath_within_an_item_stays_within_it():
         ("<table><tr><th>Licence<td><tr><th>Town<td>Leeds</table>", None),
         ("<dl><dt>Licence<dt>Town<dd>Leeds</dl>", None),
         ("<p><b>Licence:</b><br><b>Town:</b> Leeds</p>", None),
+        ("<p><b>Licence:</b> </p><p><b>Town:</b> Leeds</p>", None),
+        ("<p>Owner: Ann</p><p>Licence:</p><p>Town: Leeds</p>", None),
+        ("<p><b>Licence:</b></p><p>Class A: yes</p>", "Class A: yes"),
     ],
 )
 def test_labels(html, expected):
