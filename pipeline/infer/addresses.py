@@ -1,17 +1,23 @@
 """Parts an address from the name, the contacts and the remarks that share its element."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
 from pipeline.infer import facts
+from pipeline.infer.entries import Entry
+from pipeline.infer.proposals import Proposal
 
 # These are written into configs.
 _CONTACT = r"(?:(?:tel|phone|fax|e-?mail|www|web|https?|website)\b|[+(]?\d[\d ()./-]{8}|\S+@)"
 _LINE = r"[^\n]*\n"
 _LABEL = r"[^:\d\n]{2,20}:\s*"
+_ROUTE = re.compile(
+    r"(?i)\b(?:map[aps]?\w?|directions?|route\w*|karte|carte|itinéraire|llegar)\b|地図|地图"
+)
 _PERSON = re.compile(r"[A-ZÀ-Ý][^\s\d,]*(?: [A-ZÀ-Ý][^\s\d,]*){1,2}")
 
 
@@ -29,6 +35,20 @@ def cut(nodes: Sequence[LexborNode]) -> str | None:
     if any(re.match(r"[^\w#(]", value) for value in shown):
         return r"(?s)\w.*"  # after a pin or another picture
     return None
+
+
+def without_link(address: Proposal, entries: Sequence[Entry]) -> Proposal:
+    """Less the words of the link to a map that follows it."""
+    endings = Counter(
+        shown
+        for entry, value in zip(entries, address.values, strict=True)
+        for shown in {text.text(link) for link in entry.root.css("a")}
+        if len(value) > len(shown) > 2 and value.endswith(shown) and _ROUTE.search(shown)
+    )
+    if not endings:
+        return address
+    regex = rf"(?s)^(.+?)(?:[\s·|,–—-]*{re.escape(max(endings, key=endings.__getitem__))})?$"
+    return Proposal.tried(address.spec | {"regex": regex.replace("\\ ", " ")}, entries)
 
 
 def _from_lines(entries: Sequence[list[str]], is_headed: bool) -> str:

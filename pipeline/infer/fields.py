@@ -123,7 +123,8 @@ def ways_to_read(role: str, entries: Sequence[Entry], named: Sequence[str]) -> I
             entry.root.css_first(", ".join(HEADINGS)) for entry in entries
         ):
             label = own[0] if role == "name" or len(own) == 1 else own
-            yield Proposal.tried({"name": role, "label": label, **typed}, entries)
+            read = Proposal.tried({"name": role, "label": label, **typed}, entries)
+            yield addresses.without_link(read, entries) if role == "address" else read
     if found := titles.name_of(entries) if role == "name" else _by_looks(role, entries, typed):
         yield found
 

@@ -69,7 +69,7 @@ def names(node: LexborNode) -> str:
 def is_incidental(node: LexborNode) -> bool:
     """Whether it stands among a page's content, but does not speak of its subject."""
     near = (node, *islice(ancestors(node), 2))
-    return any(
+    return any(step.id in ("reviews", "comments") for step in ancestors(node)) or any(
         step.tag in ("textarea", "figcaption") or not _INCIDENTAL.isdisjoint(words(names(step)))
         for step in near
         if step.tag not in ("html", "body", "main", "article")

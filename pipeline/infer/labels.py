@@ -79,7 +79,7 @@ def _heads_prose(entry: Entry, node: LexborNode) -> bool:
 
 
 def role_of(label: str) -> str | None:
-    bare = label.strip(" .:*").casefold()
+    bare = re.sub(r"^\W+", "", label).strip(" .:*").casefold()
     return next((role for role, p in vocabulary.LABELS.items() if p.fullmatch(bare)), None)
 
 

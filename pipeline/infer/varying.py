@@ -168,7 +168,9 @@ def _caption(slot: Slot) -> str:
         return lead if labels.is_wording(lead) else ""
     shown = {text.text(node) for node in nodes}
     start = " ".join(common_start([own.split(" ")[:-1] for own in shown]))
-    return start if len(shown) > 3 and labels.is_wording(start) and "," not in start else ""
+    is_line = sum(map(len, shown)) <= _SHORT / 2 * len(shown)  # a sentence's start names nothing
+    is_label = len(shown) > 3 and labels.is_wording(start) and "," not in start
+    return start if is_line and is_label else ""
 
 
 def _list_names(entry: Entry, node: LexborNode) -> Iterator[str]:
@@ -192,7 +194,9 @@ def _names(entry: Entry, node: LexborNode, caption: str) -> Iterator[str]:
         for name in (*entry.page.naming.meaningful(step), entry.page.naming.id(step) or ""):
             last = [word for word in words(name) if word not in _VAGUE][-1:]
             if last and len(last[0]) > 2:
-                yield "summary" if last == ["description"] else labels.column_name(last[0])
+                yield (
+                    "summary" if last[0] in ("desc", "description") else labels.column_name(last[0])
+                )
     yield from [word for word in words(_icon(node)) if len(word) > 3 and word not in _VAGUE][:1]
 
 

@@ -33,3 +33,17 @@ def test_a_price_in_words_and_a_forges_icon(site, inits):
     assert column(rows, "price") == list(map(price, BUSINESSES))
     assert column(rows, "github") == [f"https://github.com/firm{b.id}" for b in BUSINESSES]
     assert "website" not in rows[0]
+
+
+def test_a_link_to_a_map_and_a_review_are_parts_of_no_field(site, inits):
+    def body(b):
+        link = f'<a href="https://maps.example.net/{b.id}">Open in Maps</a>'
+        review = f"<p>Customer {b.id} says that the work was done on time, and well done too.</p>"
+        return (
+            f"<dl><dt>📍 Address</dt><dd>{b.address} · {link}</dd></dl>"
+            f'<section id="reviews"><div><div><div>{review}</div></div></div></section>'
+        )
+
+    rows = crawl_details(site, inits, body)
+    assert column(rows, "address") == [b.address for b in BUSINESSES]
+    assert "description" not in rows[0]
