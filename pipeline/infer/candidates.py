@@ -21,19 +21,16 @@ class Candidates:
     def weighed(self) -> list[Route]:
         """The routes, with what has come to light since each was noted."""
         # A card is its own record if its link leads to something else, or to nothing.
-        mentions = [
-            r.kind
-            for r in self.routes
-            if r.signs.get("pages: about something else")
-            or r.signs.get("pages: all the same")
-            or r.signs.get("pages: empty", 0) > 0.9
-        ]
         found = []
         for route in self.routes:
             signs, cards = route.signs | self._clues.signs(route), route.cards
-            if cards and any(
-                k.parent is route.kind and k.way and cards.hold(k.way) for k in mentions
-            ):
+            behind = [
+                r
+                for r in self.routes
+                if cards and not r.cards and r.kind.parent is route.kind
+                if r.kind.way and cards.hold(r.kind.way)
+            ]
+            if any(map(_is_a_mention, behind)) and not any(map(_is_their_own, behind)):
                 signs["cards: link to a page each"] = 0
             if cards and self._lead_nowhere(cards, route.kind):
                 signs["cards: link to a page each"] = signs["cards: labels or groups"] = 0
@@ -83,3 +80,15 @@ class Candidates:
         """How many pages of the kind the sitemap is known to have."""
         family = kind.likely_family
         return len(self._sitemap.known(family)) if family.is_named(kind.pages[0].root) else 0
+
+
+def _is_a_mention(route: Route) -> bool:
+    signs = route.signs
+    is_other = signs["pages: about something else"] or signs["pages: all the same"]
+    return bool(is_other) or signs["pages: empty"] > 0.9
+
+
+def _is_their_own(route: Route) -> bool:
+    """Whether the cards' titles lead to pages that they head."""
+    is_titled = route.kind.way is not None and route.kind.way.is_titled
+    return is_titled and route.signs["pages: headed as linked"] == 1 and not _is_a_mention(route)

@@ -9,7 +9,7 @@ from functools import cached_property
 from pipeline.infer import vocabulary
 from pipeline.infer.sample import common_start
 
-_STEM = re.compile(r"[A-Za-z]{2,}(?:[-_]|(?=\d))")
+_STEM = re.compile(r"[A-Za-z]{2,}(?:[-_](?:view|show|details?|info))?(?:[-_]|(?=\d))")
 _NUMBERED = re.compile(rf"{_STEM.pattern}\d+\b")
 _MANY, _MOST_SHELVES = 8, 4
 _SHELVES = (vocabulary.RECORD, vocabulary.DIRECTORY)  # folders that hold nothing but records

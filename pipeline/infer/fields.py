@@ -56,6 +56,7 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     labelled = [_labelled(own, entries) for own in named if labels.column_name(own) not in _TYPED]
     called = values_of("name", found, entries)
     found = [own for own in found if own.name != "description" or not own.only_frames(called)]
+    found = [own for own in found if not _is_another_sum(own, labelled, entries)]
     varied = [own.spec["label"] for own in labelled if not own.only_frames(called)]
     _add(found, labelled, labels.fellows(varied, entries))
     found += _details(entries, found)
@@ -68,6 +69,13 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     _add(found, [] if entries[0].scope else filter(None, [attachments.trail(entries)]))
     kept = sorted(found, key=lambda own: (own.name not in ROLES, -own.filled))[:_MOST_FIELDS]
     return [own for own in found if own in kept]
+
+
+def _is_another_sum(own: Proposal, labelled: Sequence[Proposal], entries: Sequence[Entry]) -> bool:
+    """Whether only its looks made it the price, and a label calls it a fee or a deposit."""
+    if own.name != "price" or "selector" not in own.spec or any(recognised(entries, "price", 2)):
+        return False
+    return any(own.repeats(other) and other.repeats(own) for other in labelled)
 
 
 def _details(entries: Sequence[Entry], known: Sequence[Proposal]) -> list[Proposal]:

@@ -15,7 +15,7 @@ from pipeline.infer.selectors import Candidate
 
 Spec = dict[str, Any]
 _MODELS = 3  # the entries whose elements suggest selectors; the others only judge them
-_ALTERNATIVES = 3
+_ALTERNATIVES, _RARE = 3, 20
 _SCHEMES = ("tel:", "mailto:")
 
 
@@ -72,7 +72,9 @@ def pointing_at(
         best, _ = selectors.best(_options(name, pairs), lambda s: _faults(name, s, pairs))  # noqa: B023
         is_same_style = _styles(e for e, t in pairs if t is not None) & _styles(served)
         # What the others have beside their value would stand in for it wherever it is missing.
-        is_stand_in = name in CONTACTS and any(first_match(e, [best.selector]) for e in served)
+        is_lone = sum(target is not None for _, target in pairs) * _RARE < len(served)
+        is_stand_in = is_lone and name in CONTACTS
+        is_stand_in = is_stand_in and any(first_match(e, [best.selector]) for e in served)
         if is_same_style and (best.is_positional or (is_stand_in and "href" not in best.selector)):
             break
         chosen.append(best.selector)

@@ -60,7 +60,9 @@ class Survey:
             while len(self._kinds) < _MOST_KINDS and (lead := self._next_lead()):
                 self._leads = [other for other in self._leads if other.follow is not lead.follow]
                 lead.follow()
-            if not (found := self._chosen()) or not self._check(found[0].kind):
+            if not (found := self._chosen()):
+                break
+            if not (self._look_behind(found[0]) or self._check(found[0].kind)):
                 break
         return self._chosen()
 
@@ -95,6 +97,18 @@ class Survey:
         lead = max(leads, key=self._worth, default=None)
         return lead if lead and self._worth(lead) >= least and self._source.left > kept else None
 
+    def _look_behind(self, route: Route) -> bool:
+        """Tries the pages that the route's cards link to, if nothing has yet."""
+        kind, cards = route.kind, route.cards
+        if cards is None or route.signs["cards: link to a page each"] < 0.8:
+            return False
+        way = next((way for way in kind.ways if cards.hold(way) and not way.is_shared), None)
+        is_tried = any(own.way is way for own in self._kinds)
+        if way is None or is_tried or self._source.left < _PROBES + 1:
+            return False
+        self._along(kind, way, self._standing(kind, way))
+        return True
+
     def _check(self, kind: Kind) -> bool:
         """Weighs the kind anew on more pages, which the config will need anyway. False if none."""
         pages, is_rendered = kind.pages, kind.pages[0].is_rendered
@@ -124,10 +138,12 @@ class Survey:
         distinct = spread(list({link.key: link for link in reversed(found)}.values())[::-1])
         read = {page.key for page in self._source.seen}
         pages: dict[str, Sample] = {}
+        # An index may link many entries of one page, and the example is seldom the first.
+        pulls = dict(sorted((link.key, self.clues.pull(link)) for link in found))
         ranked = sorted(
             distinct,
             key=lambda k: (
-                -self.clues.pull(k),
+                -pulls[k.key],
                 not self.clues.is_initial(k.text),
                 k.key not in read,
                 k.is_furniture,

@@ -35,6 +35,8 @@ def branch(listing: Level, survey: Survey, *, is_start: bool) -> bool:
         is_whole = is_start and (listing.pages[0].is_home or "pagination" in listing.settings)
         is_branch = (is_start and way.is_alphabet) or (way.is_beneath and not is_whole)
         is_records = listing.way is not None and listing.way.is_beneath and way.is_kin(listing.way)
+        # What lies beneath a record is a part of it.
+        is_records |= any(f"{way.links[0].key}/".startswith(f"{key}/") for key in own)
         if is_branch and not is_records and not way.keys & own:
             # Some letters have no entries.
             below = survey.follow(way.links, 1 + 2 * way.is_alphabet, rendered=listing.is_rendered)

@@ -55,7 +55,8 @@ DIRECTORY = _any(
     r"|browse|categories|a-z|(?:view|see|show) all)\b"
 )
 NEWS = _any(  # as a folder
-    r"news(?:view|show|detail|info|item|list)?s?|shownews|blogs?|press|aktuelles|actualites|noticias|notizie|nieuws|novosti|novinky|aktualnosci"
+    r"news(?:[-_]?(?:view|show|detail|info|item|list))?s?|shownews|blogs?|press|aktuelles"
+    r"|actualites|noticias|notizie|nieuws|novosti|novinky|aktualnosci"
     r"|nyheter|haberler|berita|tin-tuc|новости|блог|בלוג|חדשות|مدونة|أخبار|ブログ|博客|新闻|블로그"
 )
 GROUPS = _any(r"(?:\w+[-_])?(?:tags?|categor\w+|catégories?|kategorie?n?)(?:[-_]\w+)?")  # likewise

@@ -169,3 +169,22 @@ def test_an_entry_with_no_page_has_its_name_in_another_element(site, inits):
     site["/"] = page("Members", f"<ul>{''.join(map(entry, BUSINESSES))}</ul>")
     inits()
     assert found(inits.crawl(), NAMED) == expected(NAMED)
+
+
+def test_cards_lead_to_their_own_pages_though_they_also_link_their_events(site, inits):
+    def events(b):
+        return listed([(f"/company/{b.id}/fair/{n}", f"Fair {b.id}.{n}") for n in range(2)])
+
+    def card(b):
+        title = f'<h3><a href="/company/{b.id}">{escape(b.name)} and its many friends</a></h3>'
+        return f"<article>{title}<p>{b.address}</p>{events(b)}</article>"
+
+    furnish(site)
+    for b in BUSINESSES:
+        site[f"/company/{b.id}"] = page(f"{b.name} and its many friends", details(b))
+        for n in range(2):
+            more = f'<h3><a href="/company/{b.id}/fair/{1 - n}">Also on</a></h3>'
+            site[f"/company/{b.id}/fair/{n}"] = page(f"Fair {b.id}.{n}", more)
+    site["/company"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
+    inits("/company")
+    assert found(inits.crawl(), ("address", "phone")) == expected(("address", "phone"))
