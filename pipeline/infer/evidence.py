@@ -60,6 +60,7 @@ def of_pages(kind: Kind) -> Signs:
         "pages: links beneath": any(way.is_beneath and way.most > 1 for way in kind.ways[:3]),
         "pages: have a pager": kind.length > 1,
         "pages: headed as linked": _share(pages, _is_headed_as_linked),
+        "pages: headed as a list": _share(pages, lambda p: vocabulary.RANKING.match(p.heading)),
         "pages: named lower down": _share(pages, _is_named_lower_down),
         "pages: only in the sitemap": kind.way is None,
     }

@@ -67,7 +67,8 @@ class Example:
         return self.is_in(page.title) and any(self.equals(own) for _, own in page.content)
 
     def is_heading_of(self, page: Sample) -> bool:
-        return any(map(self.equals, [page.heading, *map(text.text, page.titles)]))
+        own = (read(title) for title in page.titles for read in (text.text, text.own_text))
+        return any(map(self.equals, [page.heading, *own]))
 
     def is_behind(self, href: str) -> bool:
         return href.startswith(("http", "tel:", "mailto:")) and self.equals(href)

@@ -18,6 +18,12 @@ from pipeline.infer.sample import (
 )
 from pipeline.scan import following
 
+# A form about a record, which each card may link as if it were the record's page.
+_FORM = re.compile(
+    r"(?i)/(?:claim|report|suggest|enquir|inquir|(?:add|new|write)[-_](?:a[-_])?review)"
+    r"(?:e|y|[-_](?:an?|this|listing|business|profile|correction|edit|problem))*(?:\.\w+|/)?\?"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
@@ -54,6 +60,7 @@ def links_on(page: Sample) -> list[Link]:
             and page.scope.allows(url)
             and not following.is_file(url)
             and not anchors.ACTION.search(url)
+            and not _FORM.search(url)
         ):
             if (key := key_of(url)) != page.key and not _switches_language(page, node):
                 found.append(Link(page, node, urls.display(url), key, Anchor(href, node).text))

@@ -173,6 +173,7 @@ def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> 
     extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
     is_decorated = len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
     has_subtitles = len(extras) == len(nodes) and any(n.css_first("br ~ *, small") for n in nodes)
+    has_subtitles |= len(extras) == len(nodes) > 2 and all(map(_is_run_together, nodes))
     # A long name may be broken over two lines, and then the first is not enough.
     has_subtitles &= len(set(map(text.own_text, nodes))) == len(set(map(text.text, nodes)))
     is_numbered = len(extras) == len(nodes) and all(
@@ -184,6 +185,13 @@ def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> 
     titles = [(text.text(n), e) for n, e in zip(targets, entries, strict=True) if n]
     framed = _unframed([(title, "" if entry.scope else entry.page.via) for title, entry in titles])
     return framed or _as_shown_elsewhere(titles)
+
+
+def _is_run_together(heading: LexborNode) -> bool:
+    """Whether only a style sheet parts its last element from the words before it."""
+    last = heading.last_child
+    before = last.prev if last is not None and last.is_element_node else None
+    return before is not None and before.is_text_node and before.text()[-1:].isalpha()
 
 
 def _as_shown_elsewhere(titles: Sequence[tuple[str, Entry]]) -> Spec:

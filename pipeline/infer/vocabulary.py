@@ -59,7 +59,9 @@ NEWS = _any(  # as a folder
     r"|actualites|noticias|notizie|nieuws|novosti|novinky|aktualnosci"
     r"|nyheter|haberler|berita|tin-tuc|новости|блог|בלוג|חדשות|مدونة|أخبار|ブログ|博客|新闻|블로그"
 )
-GROUPS = _any(r"(?:\w+[-_])?(?:tags?|categor\w+|catégories?|kategorie?n?)(?:[-_]\w+)?")  # likewise
+GROUPS = _any(  # likewise
+    r"(?:\w+[-_])?(?:tags?|categor\w+|catégories?|kategorie?n?|taxonomy)(?:[-_]\w+)?"
+)
 RECORD = _any(  # likewise; in the singular, since a plural often holds the categories
     r"product|produkt|produit|producto|produto|prodotto|item|listing|business|company|member"
     r"|profile|place|venue|person"
@@ -80,6 +82,10 @@ TRAITS = _any(  # a word in the class name of what an entry has several of
     r"tags?|categor(?:y|ies)|topics?|services?|amenit(?:y|ies)|facilit(?:y|ies)|features?|skills?"
     r"|special(?:i?ty|i?ties)|genres?|keywords?|languages?|authors?|roles?|awards?|badges?|chips?"
     r"|pills?|cuisines?|ingredients?"
+)
+RANKING = _any(  # as a page's heading
+    r"(?:the |die |les |los |las )?(?:\d+ )?(?:top|best|besten|meilleure?s|mejores|melhores)"
+    r"[ -](?:.* )?\w+[sn] (?:in|near|à|en|em) "
 )
 STOCK = _any(r"availability|stock|verfügbarkeit|disponibil\w+|dostępność|наличие")  # a label
 NO_VALUE = _any(r"\W*|n/?a|none|null|unknown|tb[acd]|not (?:available|listed|provided|specified)")

@@ -154,8 +154,13 @@ def _ways_on(*pages: Sample) -> list[Way]:
     ]
     merged: list[Way] = []
     for way in sorted(found, key=lambda way: -way.weight):
-        if any(overlap(way.keys, known.keys) > 0.8 for known in merged):
-            continue  # a card's picture and its button, beside its title
+        # A card's picture and its button lead where its title does, but a card may lack them.
+        same = [i for i, known in enumerate(merged) if overlap(way.keys, known.keys) > 0.8]
+        if same:
+            known = merged[same[0]]
+            if way.keys > known.keys and way.zone == known.zone and way.is_titled:
+                merged[same[0]] = way
+            continue
         kin = next((i for i, known in enumerate(merged) if known.is_kin(way)), None)
         if kin is None:
             merged.append(way)

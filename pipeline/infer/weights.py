@@ -35,6 +35,7 @@ WEIGHTS = {
     "pages: many beneath": -1.5,
     "pages: have a pager": -0.9,
     "pages: headed as linked": 0.8,
+    "pages: headed as a list": -3.0,
     "pages: named lower down": -2.9,
     "pages: only in the sitemap": 0.8,
     "pages: about something else": -2.1,

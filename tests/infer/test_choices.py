@@ -188,3 +188,40 @@ def test_cards_lead_to_their_own_pages_though_they_also_link_their_events(site, 
     site["/company"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
     inits("/company")
     assert found(inits.crawl(), ("address", "phone")) == expected(("address", "phone"))
+
+
+def test_towns_rankings_whose_cards_link_only_to_a_form(site, inits):
+    def card(b):
+        claim = f'<p><a href="/claim/?firm={b.id}">Claim this listing</a></p>'
+        return f"<li><h3>{escape(b.name)}</h3><p>Since {1950 + b.id}</p>{claim}</li>"
+
+    furnish(site)
+    parts = chunks(BUSINESSES, 2)
+    for n, part in enumerate(parts):
+        advice = "".join(f"<p>Advice {k} for town {n}: {'ask twice. ' * 12}</p>" for k in range(3))
+        site[f"/town/{n}"] = page(
+            f"Top roofers in Town {n}", f"<ol>{''.join(map(card, part))}</ol>{advice}"
+        )
+    site["/"] = page("Towns", listed([(f"/town/{n}", f"Town {n}") for n in range(len(parts))]))
+    inits()
+    assert not any(path.startswith("/claim") for path in inits.requests)
+    assert found(inits.crawl(), NAMED) == expected(NAMED)
+
+
+def test_cards_of_which_some_lack_a_picture_and_names_with_a_line_beneath(site, inits):
+    def card(b):
+        picture = f'<div><a href="/company/{b.id}"><img src="/{b.id}.jpg"></a></div>'
+        title = f'<h4><a href="/company/{b.id}">{escape(b.name)} Co</a></h4>'
+        return f"<div>{picture * bool(b.id % 12)}{title}</div>"
+
+    furnish(site)
+    for b in BUSINESSES:
+        site[f"/company/{b.id}"] = page(f"{b.name} Co", details(b)).replace(
+            "</h1>", f'<span class="trade">Trade {b.id}</span></h1>'
+        )
+    site["/"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
+    inits()
+    rows = inits.crawl()
+    assert found(rows, ("name", "address")) == sorted(
+        (f"{b.name} Co", b.address) for b in BUSINESSES
+    )
