@@ -184,7 +184,7 @@ def test_cards_lead_to_their_own_pages_though_they_also_link_their_events(site, 
         site[f"/company/{b.id}"] = page(f"{b.name} and its many friends", details(b))
         for n in range(2):
             more = f'<h3><a href="/company/{b.id}/fair/{1 - n}">Also on</a></h3>'
-            site[f"/company/{b.id}/fair/{n}"] = page(f"Fair {b.id}.{n}", more)
+            site[f"/company/{b.id}/fair/{n}"] = page("Fair", more)
     site["/company"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
     inits("/company")
     assert found(inits.crawl(), ("address", "phone")) == expected(("address", "phone"))

@@ -75,14 +75,20 @@ def test_boxes_in_the_cards_frame_on_pages_that_the_sitemap_adds(site, inits):
 
 
 def test_the_list_on_the_start_beats_a_longer_one_elsewhere(site, inits):
-    site["/members"] = page(
-        "Members", listed(serve_details(site)) + '<nav><a href="/shop">Shop</a></nav>'
+    pairs = serve_details(site, lambda b: f"<p>{b.description} Since {1950 + b.id}.</p>", "/m/{}")
+    mugs = "".join(
+        f'<li><a href="/product/{n}"><img src="/{n}.jpg">Mug {n}</a> <b class="price">${n + 1}</b>'
+        for n in range(300)
     )
-    for n in range(400):
-        site[f"/product/{n}"] = page(f"Mug {n}", f'<p class="price">${n + 1}.00</p>')
-    site["/shop"] = page("Shop", listed([(f"/product/{n}", f"Mug {n}") for n in range(400)]))
+    for n in range(300):
+        entity = json.dumps({"@type": "Product", "name": f"Mug {n}"})
+        site[f"/product/{n}"] = page(
+            f"Mug {n}",
+            f'<script type="application/ld+json">{entity}</script><p class="price">${n + 1}</p>',
+        )
+    site["/members"] = page("Members", listed(pairs), f"<aside><ul>{mugs}</ul></aside>")
     inits("/members")
-    assert found(inits.crawl()) == expected()
+    assert found(inits.crawl(), ("name",)) == expected(("name",))
 
 
 def test_links_with_a_doubled_slash_lead_to_the_sitemaps_pages(site, inits):
@@ -97,17 +103,12 @@ def test_links_with_a_doubled_slash_lead_to_the_sitemaps_pages(site, inits):
 
 def test_a_folder_that_is_named_after_the_records_is_searched(site, inits):
     pairs = serve_details(site)
+    serve_trades(site, pairs[:24], 8)
+    types = '<footer><a href="/company-type/0">Types</a></footer>'
+    for n, part in enumerate(chunks(pairs[:24], 8)):
+        site[f"/trade/{n}"] = page(f"Trade {n}", listed(part), types)
     for n, part in enumerate(chunks(pairs[24:], 6)):
         onward = f'<p><a href="/company-type/{n + 1}">More types</a></p>' * (n < 3)
-        site[f"/company-type/{n}"] = page(f"Type {n}", listed(part, "plain") + onward)
-    serve_trades(site, pairs[:24], 8)
-    for b in BUSINESSES[:24]:
-        kind = '<p><a href="/company-type/0">Types</a></p>'
-        site[f"/company/{b.id}"] = page(b.name, details(b) + kind)
-    site["/"] = page(
-        "Trades",
-        listed([(f"/trade/{n}", f"Trade {n}") for n in range(3)]),
-        '<footer><a href="/company-type/0">Types</a></footer>',
-    )
+        site[f"/company-type/{n}"] = page(f"Type {n}", listed(part) + onward)
     inits()
     assert found(inits.crawl()) == expected()
