@@ -1,5 +1,6 @@
 """The routes that a survey has noted, each weighed by what the others have shown."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pipeline.infer import evidence
@@ -24,13 +25,7 @@ class Candidates:
         found = []
         for route in self.routes:
             signs, cards = route.signs | self._clues.signs(route), route.cards
-            behind = [
-                r
-                for r in self.routes
-                if cards and not r.cards and r.kind.parent is route.kind
-                if r.kind.way and cards.hold(r.kind.way)
-            ]
-            if any(map(_is_a_mention, behind)) and not any(map(_is_their_own, behind)):
+            if cards and self._only_mention(cards, route.kind):
                 signs["cards: link to a page each"] = 0
             if cards and self._lead_nowhere(cards, route.kind):
                 signs["cards: link to a page each"] = signs["cards: labels or groups"] = 0
@@ -45,6 +40,15 @@ class Candidates:
             )
             found.append(replace(route, size=size, signs=signs))
         return found
+
+    def _only_mention(self, cards: Cards, kind: Kind) -> bool:
+        """Whether the pages that they link to are about other things, and none is their own."""
+        below = [r for r in self.routes if not r.cards and r.kind.parent is kind]
+
+        def hold_any(routes: Iterable[Route]) -> bool:
+            return any(route.kind.way and cards.hold(route.kind.way) for route in routes)
+
+        return hold_any(filter(_is_a_mention, below)) and not hold_any(filter(_is_their_own, below))
 
     def _listing_share(self, kind: Kind) -> float:
         """A town with one card looks like a record, unless other samples of its kind have more."""

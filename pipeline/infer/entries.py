@@ -14,6 +14,7 @@ from pipeline.extract import text
 from pipeline.extract.htmldoc import ancestors, is_heading_row, next_element, previous_element
 from pipeline.infer import facts
 from pipeline.infer.furniture import Zone, is_incidental
+from pipeline.infer.links import links_on
 from pipeline.infer.sample import (
     HEADINGS,
     Sample,
@@ -94,6 +95,11 @@ class Entry:
             return self.page.path(node)
         depth = len(list(ancestors(node))) - len(list(ancestors(self.scope)))
         return self.page.short_path(node, depth)
+
+    def links_its_like(self, node: LexborNode) -> bool:
+        """Whether the element links to pages like its own, as a list of related records does."""
+        form, inside = self.page.form(self.page.key), {node.mem_id}
+        return any(k.form == form and is_within(k.node, inside) for k in links_on(self.page))
 
     def read(self, spec: dict[str, Any]) -> str:
         """What a crawl would read here for the field."""

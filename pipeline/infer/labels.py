@@ -13,8 +13,7 @@ from pipeline.extract.labelled import heading_row, heads_a_list
 from pipeline.infer import vocabulary
 from pipeline.infer.entries import Entry
 from pipeline.infer.furniture import Zone, by_name, is_incidental, names, words
-from pipeline.infer.links import links_on
-from pipeline.infer.sample import HEADINGS, is_within, plain, position
+from pipeline.infer.sample import HEADINGS, plain, position
 
 _LONGEST, _MOST_WORDS = 40, 5
 _SHORT_SECTION = 200  # characters; the heading of a longer one is no label
@@ -72,8 +71,7 @@ def _heads_prose(entry: Entry, node: LexborNode) -> bool:
     if after is None or after.tag in HEADINGS or entry.page.zones.of(node) != Zone.CONTENT:
         return False
     is_list = after.css_first(", ".join((*HEADINGS, "table", "details", "form"))) is not None
-    form, inside = entry.page.form(entry.page.key), {after.mem_id}
-    is_list |= any(k.form == form and is_within(k.node, inside) for k in links_on(entry.page))
+    is_list |= entry.links_its_like(after)
     linked = sum(len(link.text(strip=True)) for link in after.css("a"))
     return not is_list and 2 * linked < len(after.text(strip=True))
 

@@ -11,9 +11,8 @@ from pipeline.extract.labelled import heads_a_list
 from pipeline.infer import facts, labels, vocabulary
 from pipeline.infer.entries import TITLES, Entry, recognised
 from pipeline.infer.furniture import Zone, by_name, is_incidental, words
-from pipeline.infer.links import links_on
 from pipeline.infer.proposals import Proposal, consistent, pointing_at, pointing_at_all
-from pipeline.infer.sample import HEADINGS, is_within
+from pipeline.infer.sample import HEADINGS
 
 Targets = list[LexborNode | None]
 _PROSE = 40  # characters
@@ -40,12 +39,8 @@ def others(entries: Sequence[Entry]) -> Iterator[Proposal]:
     kinds: dict[str, Targets] = defaultdict(lambda: [None] * len(entries))
     for index, entry in enumerate(entries):
         for node, _ in entry.parts if entry.scope is None else []:
-            named = words(" ".join(entry.page.naming.meaningful(node)))
-            if known := [word for word in named if word in vocabulary.CLASS_WORDS["description"]]:
-                if _is_passage(entry, node) and "description" in named and "short" in named:
-                    kinds["summary"][index] = kinds["summary"][index] or node
-                elif _is_passage(entry, node) and not known[0].startswith("desc"):
-                    kinds[known[0]][index] = kinds[known[0]][index] or node
+            if (name := _announced(entry, node)) and _is_passage(entry, node):
+                kinds[name][index] = kinds[name][index] or node
     for name, found in kinds.items():
         targets = consistent(entries, found)
         if sum(t is not None for t in targets) > 2 and (own := pointing_at(name, entries, targets)):
@@ -69,18 +64,27 @@ def lists(entries: Sequence[Entry]) -> Iterator[Proposal]:
             yield from filter(None, [pointing_at_all(labels.column_name(heading), entries, found)])
 
 
+def _announced(entry: Entry, node: LexborNode) -> str:
+    """The column that its class names suggest; empty if none, or if that is the description."""
+    named = words(" ".join(entry.page.naming.meaningful(node)))
+    if "description" in named and "short" in named:
+        return "summary"
+    word = next((own for own in named if own in vocabulary.CLASS_WORDS["description"]), "")
+    return "" if word.startswith("desc") else word
+
+
 def _is_own_list(entry: Entry, node: LexborNode) -> bool:
-    """Not one of related records."""
-    form, inside = entry.page.form(entry.page.key), {node.mem_id}
-    is_related = any(k.form == form and is_within(k.node, inside) for k in links_on(entry.page))
-    is_content = entry.page.zones.of(node) == Zone.CONTENT and not is_incidental(node)
-    return is_content and not is_related and node.css_first(f"{TITLES}, li li") is None
+    is_flat = node.css_first(f"{TITLES}, li li") is None
+    return is_flat and _is_content(entry, node) and not entry.links_its_like(node)
+
+
+def _is_content(entry: Entry, node: LexborNode) -> bool:
+    return entry.page.zones.of(node) == Zone.CONTENT and not is_incidental(node)
 
 
 def _is_passage(entry: Entry, node: LexborNode) -> bool:
-    is_content = entry.page.zones.of(node) == Zone.CONTENT and not is_incidental(node)
     has_more = node.css_first("h1, form, table") is not None
-    return is_content and not has_more and facts.is_prose(node)
+    return _is_content(entry, node) and not has_more and facts.is_prose(node)
 
 
 def _run_of(node: LexborNode) -> list[LexborNode]:
