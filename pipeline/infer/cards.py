@@ -55,7 +55,7 @@ class Cards:
             found += [
                 Entry.item(own, other)
                 for own in pages
-                for other in own.document.tree.css(f"{tag}.{kind}, a.{kind}, div.{kind}")
+                for other in own.document.tree.css(f":is({tag}, a, div).{kind}")
                 if other.mem_id not in known
                 and own.zones.of(other) == Zone.CONTENT
                 and _is_entry(own, other)
