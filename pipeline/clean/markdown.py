@@ -1,7 +1,5 @@
 """HTML as Markdown."""
 
-import re
-
 from selectolax.lexbor import LexborHTMLParser
 
 from pipeline import urls
@@ -27,8 +25,6 @@ def to_markdown(html: str, base: str) -> str:
 
     tree = anchored_tree(html, base)
     tree.strip_tags(["svg"])
-    if "&lt;" in html:
-        _disarm(tree)
     options = library.ConversionOptions(
         bullets="-",
         compact_tables=True,
@@ -41,11 +37,3 @@ def to_markdown(html: str, base: str) -> str:
     if any(one.kind == library.WarningKind.DEPTH_LIMIT_EXCEEDED for one in result.warnings):
         raise PageError("the page nests too deeply to be written as Markdown")
     return (result.content or "").strip()
-
-
-def _disarm(tree: LexborHTMLParser) -> None:
-    """Text that reads like a tag must stay text. The library would escape every hyphen as well."""
-    for node in tree.css("body, body :not(pre, code, kbd, samp, pre *, code *)"):
-        for child in list(node.iter(include_text=True)):
-            if "<" in (shown := child.text_content or ""):
-                child.replace_with(re.sub(r"<(?=\S)", "&lt;", shown))

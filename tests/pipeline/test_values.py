@@ -247,8 +247,10 @@ def test_html_and_markdown():
     )
     assert (
         value("<p>A-1 &lt;script> <code>&lt;b>", selector="p", type="markdown")
-        == "A-1 &lt;script> `<b>`"
+        == r"A-1 \<script> `<b>`"
     )
+    link_in_words = value("<p>[Pay](javascript:x)", selector="p", type="markdown")
+    assert link_in_words == r"\[Pay\](javascript:x)"
     with pytest.raises(PageError, match="too deeply"):
         value("<div>" * 4000 + "lost", selector="div", type="markdown")
 
