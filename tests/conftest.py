@@ -24,6 +24,12 @@ def _own_settings(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def _one_spare_process(monkeypatch):
+    """A second would only load, on sites this small. A long backlog still gets one."""
+    monkeypatch.setattr("orchestrator.child.cores", lambda: 1)
+
+
 @pytest.fixture
 def site():
     with closing(Site()) as served:
