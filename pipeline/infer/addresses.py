@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
 from pipeline.extract import text
+from pipeline.extract.htmldoc import ancestors
 from pipeline.infer import facts
-from pipeline.infer.entries import Entry
+from pipeline.infer.entries import TITLES, Entry
 from pipeline.infer.proposals import Proposal
 
 # These are written into configs.
@@ -19,6 +21,17 @@ _ROUTE = re.compile(
     r"(?i)\b(?:map[aps]?\w?|directions?|route\w*|karte|carte|itinéraire|llegar)\b|地図|地图"
 )
 _PERSON = re.compile(r"[A-ZÀ-Ý][^\s\d,]*(?: [A-ZÀ-Ý][^\s\d,]*){1,2}")
+
+
+def whole(node: LexborNode, entry: Entry) -> LexborNode:
+    """The element that holds the town as well as the street."""
+    for parent in takewhile(entry.holds, ancestors(node)):
+        if parent.mem_id == entry.root.mem_id or parent.css_first(TITLES) is not None:
+            break
+        if not facts.completes(text.text(node), text.text(parent)):
+            break
+        node = parent
+    return node
 
 
 def cut(nodes: Sequence[LexborNode]) -> str | None:
@@ -54,8 +67,8 @@ def without_link(address: Proposal, entries: Sequence[Entry]) -> Proposal:
 def _from_lines(entries: Sequence[list[str]], is_headed: bool) -> str:
     has_person = is_headed and all(_PERSON.fullmatch("".join(own[1:2])) for own in entries)
     start = f"(?is)^{_LINE * (is_headed + has_person)}(?:{_CONTACT}{_LINE})*(?!{_CONTACT})"
-    whole = rf"{start}(.+?)(?:\n{_CONTACT}|$)"
-    runs = [found[1].split("\n") for own in entries if (found := re.search(whole, "\n".join(own)))]
+    every = rf"{start}(.+?)(?:\n{_CONTACT}|$)"
+    runs = [found[1].split("\n") for own in entries if (found := re.search(every, "\n".join(own)))]
     # Where addresses take one line, what follows is a remark.
     is_one_line = [
         bool(facts.placing(first)) and "," in first and not any(map(facts.placing, rest))
@@ -69,7 +82,7 @@ def _from_lines(entries: Sequence[list[str]], is_headed: bool) -> str:
     )
     if is_remarked and sum(is_one_line) > 0.7 * len(runs):
         return rf"{start}([^\n]*[\d,][^\n]*)"
-    return whole
+    return every
 
 
 def _is_headed(node: LexborNode) -> bool:

@@ -89,6 +89,9 @@ class Entry:
             )
         ]
 
+    def holds(self, node: LexborNode) -> bool:
+        return is_within(node, {top.mem_id for top in (self.root, *self.tail)})
+
     def place(self, node: LexborNode) -> str:
         """Equal for the parts of entries that play one role, wherever each card stands."""
         if self.scope is None:

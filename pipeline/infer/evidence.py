@@ -22,7 +22,7 @@ from pipeline.infer.weights import WEIGHTS
 
 Signs = dict[str, float]  # most of them from 0 to 1
 _JUDGED = 24
-_LONG_LIST, _MANY_PAGES = 20, 100
+_LONG_LIST, _MANY_PAGES, _FEW_PARTS = 20, 100, 3
 _COUNT = re.compile(r"\(\d+\)$|^\W*\d+\W*$")
 
 
@@ -120,7 +120,7 @@ def of_cards(kind: Kind, cards: Cards) -> Signs:
         "cards: labels or groups": cards.are_properties or cards.are_groups,
         "cards: tags": cards.are_groups and not cards.is_structured,
         "cards: sentences": _share(
-            titles, lambda title: len(title) > 90 or title.endswith((".", "?"))
+            titles, lambda title: len(title) > 90 or title.endswith((".", "?", "。"))
         ),
         "cards: same titles": 1 - len(set(titles)) / len(titles),
         "cards: lines of other cards": _are_lines_of_others(cards, kind),
@@ -162,6 +162,8 @@ def _are_parts(kind: Kind, cards: Cards) -> bool:
         return True
     if kind.way is None or kind.parent is None or kind.parent.way or cards.has_contacts:
         return False
+    if len(cards.entries) <= _FEW_PARTS * len(kind.pages) and cards.entries[0].root.tag == "p":
+        return True
     is_asked_for = not kind.parent.pages[0].is_home and not kind.way.links[0].is_to_group
     return is_asked_for and kind.way.is_beneath and kind.count > _MANY_PAGES / 2
 

@@ -38,7 +38,7 @@ _STREET = re.compile(
     r"|(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|straat|laan|plein"
     r"|gatan|gata|gate|vägen|vej|vei|veien|katu|utca|ulice) ?\d"
     r"|\d,? (?:rue|avenue|boulevard|chemin|route|place|impasse|quai)\b"
-    r"|\b(?:calle|avenida|avda|carrer|rua|via|viale|piazza|corso|ul|ulica|jalan|jl|ул|улица|проспект)"
+    r"|\b(?:calle|avenida|avda|av|calz|calzada|carrer|rua|via|viale|piazza|corso|ul|ulica|jalan|jl|ул|улица|проспект)"
     r"\b[. ][^\d]{2,40}\d|\d丁目|[路街道]\d+[号號]|[로길] ?\d+",
     re.IGNORECASE,
 )
@@ -46,7 +46,7 @@ _POSTCODE = re.compile(
     r"\b[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
     r"|(?:^|, )(?:\d{5}|\d\d-\d{3}|\d{4}-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][a-zà-ÿ]|〒"
     r"|\d\w?, \d{4} [A-ZÀ-Ý][a-zà-ÿ]|\b[A-Z]{2,3} \d{4}$"
-    r"|,.*, [A-Z][A-Za-z ]+ (?:- )?\d{6}\b|\b\d{5}-\d{3}\b"
+    r"|,.*, [A-Z][A-Za-z ]+ (?:- )?\d{6}\b|\b\d{5}-\d{3}\b|\bC\.? ?P\.? \d{4,5}\b"
 )
 _CURRENCY = (
     r"\b[A-Z]{1,2}\$|[$€£¥₹₽₺₫₩₴₱₪฿]|[万萬만]?[円元원]|\b(?:USD|EUR|GBP|CHF|BYN|INR|CAD|AUD|NZD|JPY|CNY|MXN|BRL|PLN|CZK|HUF|SEK|NOK|DKK"
@@ -237,19 +237,15 @@ RECOGNISERS: dict[str, Callable[[Sample, LexborNode, str], float]] = {
 }
 
 
-def whole_address(node: LexborNode, scope: LexborNode) -> LexborNode:
-    """The element that holds the town as well as the street."""
-    while (parent := node.parent) is not None and parent.mem_id != scope.mem_id != node.mem_id:
-        part, whole = text.text(node), text.text(parent)
-        rest = whole.replace(part, "").strip(" ,")
-        if len(whole) > _LONGEST_ADDRESS or parent.css_first(", ".join(HEADINGS)) is not None:
-            break
-        adds = any(p.search(rest) and not p.search(part) for p in (_POSTCODE, _STREET))
-        adds |= bool(_TOWN.fullmatch(rest))
-        if not adds or has_phone(rest):
-            break
-        node = parent
-    return node
+def completes(part: str, whole: str) -> bool:
+    """Whether the longer text adds the town or the street to a part of an address."""
+    rest = whole.replace(part, "").strip(" ,")
+    adds = any(p.search(rest) and not p.search(part) for p in (_POSTCODE, _STREET))
+    return (
+        bool(adds or _TOWN.fullmatch(rest))
+        and len(whole) <= _LONGEST_ADDRESS
+        and not has_phone(rest)
+    )
 
 
 def whole_price(node: LexborNode) -> LexborNode:

@@ -9,7 +9,8 @@ from functools import cached_property
 from pipeline.infer import vocabulary
 from pipeline.infer.sample import common_start
 
-_STEM = re.compile(r"[A-Za-z]{2,}(?:[-_](?:view|show|details?|info))?(?:[-_]|(?=\d))")
+_SHOWS = r"[-_](?:view|show|details?|info)"
+_STEM = re.compile(rf"[A-Za-z]{{2,}}(?:{_SHOWS})?(?:[-_]|(?=\d))")
 _NUMBERED = re.compile(rf"{_STEM.pattern}\d+\b")
 _MANY, _MOST_SHELVES = 8, 4
 _SHELVES = (vocabulary.RECORD, vocabulary.DIRECTORY)  # folders that hold nothing but records
@@ -43,6 +44,7 @@ class Family:
         is_shelved = any(p.fullmatch("".join(folders[-1:])) for p in _SHELVES)
         is_sure = len(paths) >= _MANY and not is_shelved
         is_sure |= all(_NUMBERED.match("".join(p[-1:])) for p in paths)
+        is_sure |= len(paths) > 1 and all(re.search(_SHOWS, own) for own in stems)
         stem = stems.pop() if len(stems) == 1 and is_sure and not parameters else ""
         depths = frozenset(len(path) - len(folders) for path in paths)
         return cls(tuple(folders), depths, stem, parameters)

@@ -21,7 +21,7 @@ from pipeline.infer import (
 )
 from pipeline.infer.entries import Entry, are_one_sites, recognised
 from pipeline.infer.proposals import Proposal, Spec, pointing_at, values_of
-from pipeline.infer.sample import HEADINGS, is_within, plain
+from pipeline.infer.sample import HEADINGS, plain
 
 ROLES = ("name", "address", "phone", "email", "website", "price", "description")
 _TYPED = set(ROLES) - {"price"}
@@ -57,6 +57,7 @@ def fields_of(entries: Sequence[Entry]) -> list[Proposal]:
     called = values_of("name", found, entries)
     found = [own for own in found if own.name != "description" or not own.only_frames(called)]
     found = [own for own in found if not _is_another_sum(own, labelled, entries)]
+    found = [own for own in found if not _is_a_labelled_line(own, labelled)]
     varied = [own.spec["label"] for own in labelled if not own.only_frames(called)]
     _add(found, labelled, labels.fellows(varied, entries))
     found += _details(entries, found)
@@ -76,6 +77,16 @@ def _is_another_sum(own: Proposal, labelled: Sequence[Proposal], entries: Sequen
     if own.name != "price" or "selector" not in own.spec or any(recognised(entries, "price", 2)):
         return False
     return any(own.repeats(other) and other.repeats(own) for other in labelled)
+
+
+def _is_a_labelled_line(own: Proposal, labelled: Sequence[Proposal]) -> bool:
+    """Whether what passed for the description is only "Hours: …", which has its own column."""
+    if own.name != "description" or "selector" not in own.spec:
+        return False
+    starts = tuple(f"{other.spec['label']}:" for other in labelled)
+    lines = [value for value in own.values if value.startswith(starts)]
+    rests = Proposal({}, [value.partition(":")[2] for value in own.values])
+    return len(lines) > 0.7 * own.filled and any(map(rests.repeats, labelled))
 
 
 def _details(entries: Sequence[Entry], known: Sequence[Proposal]) -> list[Proposal]:
@@ -143,16 +154,14 @@ def _by_looks(role: str, entries: Sequence[Entry], typed: Spec) -> Proposal | No
     targets = recognised(entries, role)
     if role == "address":
         pairs = zip(targets, entries, strict=True)
-        targets = [target and facts.whole_address(target, entry.root) for target, entry in pairs]
+        targets = [target and addresses.whole(target, entry) for target, entry in pairs]
     if role == "website":
         targets = _without_third_party(targets)
         if are_one_sites(targets) and not any(recognised(entries, role, least=3)):
             return None
     if role == "price":
         wholes = [target and facts.whole_price(target) for target in targets]
-        is_within_cards = all(
-            w is None or is_within(w, {e.root.mem_id}) for w, e in zip(wholes, entries, strict=True)
-        )
+        is_within_cards = all(w is None or e.holds(w) for w, e in zip(wholes, entries, strict=True))
         targets = wholes if is_within_cards else targets
     share = sum(target is not None for target in targets) / len(entries)
     if not (share >= 1 / 2 or any(recognised(entries, role, least=3))):

@@ -131,7 +131,9 @@ def _leads_a_pair(node: LexborNode) -> bool:
         is_line = children[-1].tag in ("p", "div") and bool(plain(text.own_text(children[-1])))
         return len(children) == 2 and is_line and len(parent.text()) < _SHORT_SECTION
     is_lead = node.tag in ("b", "strong") and bool(text.own_text(parent))
-    return is_lead or (len(children) == 2 and not _is_called_label(children[1]))
+    # A remark may follow the value.
+    is_remarked = len(children) == 3 and all(own.tag == "div" for own in children)
+    return is_lead or ((len(children) == 2 or is_remarked) and not _is_called_label(children[1]))
 
 
 def _is_called_label(node: LexborNode) -> bool:

@@ -191,7 +191,8 @@ class Level:
             found = (
                 e for own in models for e in Cards.like(own.page, own.root, self.pages).entries
             )
-            self.cards = Cards(list({entry.root.mem_id: entry for entry in found}.values()))
+            every = list({entry.root.mem_id: entry for entry in found}.values())
+            self.cards = Cards(_without_signposts(every, self.cards))
             self.settings["item_selector"] = targeting.for_cards(self.cards)
 
     def kin(self, way: Way) -> list[list[Link]]:
@@ -227,6 +228,14 @@ class Level:
             self.add(paging.later)
             if paging.needs_browser:
                 self.settings["renderer"] = Setting("browser", "The next button needs a script")
+
+
+def _without_signposts(found: list[Entry], known: Cards) -> list[Entry]:
+    """The cards' markup may also serve for the links to towns, which have no contacts."""
+    linking = [entry for entry in found if entry.root.tag == "a" != known.entries[0].root.tag]
+    if not linking or not known.has_contacts or Cards(linking).has_facts:
+        return found
+    return [entry for entry in found if entry not in linking]
 
 
 def look_alike(some: Sequence[Entry], others: Sequence[Entry]) -> bool:

@@ -107,7 +107,9 @@ def _is_paragraph(node: LexborNode) -> bool:
 
 def _fills_its_parent(entry: Entry, run: Sequence[LexborNode]) -> bool:
     parent = run[0].parent
-    if parent is None or parent.mem_id == entry.root.mem_id or parent.css_first(TITLES):
+    if parent is None or parent.mem_id == entry.root.mem_id or not entry.holds(parent):
+        return False
+    if parent.css_first(TITLES):
         return False
     return sum(len(text.text(node)) + 1 for node in run) >= len(text.text(parent))
 

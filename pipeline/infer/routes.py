@@ -8,6 +8,7 @@ from pipeline.extract import text
 from pipeline.infer import evidence, links, vocabulary
 from pipeline.infer.cards import Cards
 from pipeline.infer.families import Family
+from pipeline.infer.furniture import Zone
 from pipeline.infer.kinds import Kind
 from pipeline.infer.sample import Sample
 from pipeline.infer.sitemap import Sitemap, slug
@@ -158,7 +159,8 @@ def _is_part(route: Route, other: Route) -> bool:
         return False
     if len(route.steps) > 2 or Family.of(level.keys).is_telling(page.root):
         return True
-    return route.top.length == 1 and bool(other.seen - route.seen)
+    is_listed = bool(route.cards and level.way and level.way.zone == Zone.CONTENT)
+    return route.top.length == 1 and (is_listed or bool(other.seen - route.seen))
 
 
 def _is_fuller(one: Route, other: Route) -> bool:

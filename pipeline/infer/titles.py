@@ -22,7 +22,7 @@ _NUMBER = r"\d{1,3}\. "  # of a place in a ranking or a catalogue
 
 def name_of(entries: Sequence[Entry]) -> Proposal | None:
     targets = _without_caption(_usual(entries, _titles(entries)))
-    targets = [target and _with_surname(target) for target in targets]
+    targets = _as_titled([target and _with_surname(target) for target in targets], entries)
     if entries[0].scope is None and not any(map(_is_title, entries, targets, strict=True)):
         titles = [(entry.page.title, entry.page.via) for entry in entries]
         spec = {"name": "name", "selector": "head > title", **_unframed(titles)}
@@ -84,6 +84,28 @@ def _with_surname(node: LexborNode) -> LexborNode:
     if parent is None or not _PART_OF_NAME.search(names(node)) or len(text.text(parent)) > 60:
         return node
     return parent if sum(bool(_PART_OF_NAME.search(names(n))) for n in parent.iter()) > 1 else node
+
+
+def _as_titled(
+    targets: list[LexborNode | None], entries: Sequence[Entry]
+) -> list[LexborNode | None]:
+    """A heading may have a code, a name and a remark. The page's title starts with the name."""
+    parts = [t and _opening_part(t, e) for t, e in zip(targets, entries, strict=True)]
+    kept = consistent(entries, parts)
+    return kept if sum(own is not None for own in kept) > max(2, 0.7 * len(entries)) else targets
+
+
+def _opening_part(heading: LexborNode, entry: Entry) -> LexborNode | None:
+    title, parts = plain(entry.page.title), [own for own in heading.iter() if text.text(own)]
+    if entry.scope is not None or text.own_text(heading) or not parts[1:]:
+        return None
+    shown = [plain(text.text(own)) for own in parts]
+    if plain(" ".join(shown)) in title:
+        return None
+    opening = (
+        o for o, said in zip(parts, shown, strict=True) if f"{title} ".startswith(f"{said} ")
+    )
+    return next((own for own in opening if re.search(r"[^\W\d]", text.text(own))), None)
 
 
 def _without_caption(targets: list[LexborNode | None]) -> list[LexborNode | None]:
