@@ -38,8 +38,18 @@ class Places:
             index
             for index, level in enumerate(config.levels)
             if (index or level.recurse) and (index < config.last or level.item_selector)
-        ][:2]
-        self._rules = _by_level(config, by_field, labelled, linked) | by_field
+        ]
+        told: dict[str, int] = {
+            level.link_text.column: index + level.leads_on
+            for index, level in enumerate(config.levels)
+            if level.link_text and level.link_text.column
+        }
+        by_link = {column: _Rule(levels=(at,), may_repeat=True) for column, at in told.items()}
+        labelled, linked = (
+            [at for at in own if at not in told.values()] for own in (labelled, linked)
+        )
+        settled = by_link | by_field
+        self._rules = _by_level(config, settled, labelled, linked[:2]) | settled
         self.columns = [column for column in COLUMNS if column in self._rules]
         self.fields = {name: column for column, rule in by_field.items() for name in rule.fields}
         self.levels = {level for rule in self._rules.values() for level in rule.levels}
@@ -65,14 +75,15 @@ class Places:
 
 
 def _by_level(
-    config: Config, by_field: dict[str, _Rule], labelled: list[int], linked: list[int]
+    config: Config, settled: dict[str, _Rule], labelled: list[int], linked: list[int]
 ) -> dict[str, _Rule]:
-    if len(by_field) == 2:
+    if len(settled) == 2:
         return {}
-    if "region" in by_field:
+    if "region" in settled:
         levels = (*labelled, *linked[-1:])
-        return {"category": _Rule(levels=levels, may_repeat=len(linked) > 1)} if levels else {}
-    if "category" in by_field:
+        may_repeat = len(linked) > 1 or settled["region"].may_repeat
+        return {"category": _Rule(levels=levels, may_repeat=may_repeat)} if levels else {}
+    if "category" in settled:
         levels = (*labelled, *linked[:1])
         return {"region": _Rule(levels=levels)} if levels else {}
     chosen = labelled if len(labelled) > 1 else sorted([*dict.fromkeys(labelled + linked)][:2])

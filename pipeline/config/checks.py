@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pipeline import extras, templates
 from pipeline.config import leading
 from pipeline.config.base import Mistake, Path, choose
-from pipeline.config.levels import Pagination, Reading, Recurse
+from pipeline.config.levels import LinkText, Pagination, Reading, Recurse
 from pipeline.config.models import Config, Level
 from pipeline.export import FORMATS
 from pipeline.extract import css
@@ -101,6 +101,8 @@ def _level(level: Level, known: set[str]) -> Iterator[Mistake]:
     for name in level.filter:
         if name not in known:
             yield Mistake(no_field(name, known), "filter", name)
+    if level.link_text and (level.format == "json" or not (level.link_selector or level.recurse)):
+        yield Mistake("link_text reads HTML links, and this level follows none", "link_text")
     if level.format == "json" and (level.pool == "browser" or level.renderer == "auto"):
         yield Mistake("a JSON level needs no browser; remove the renderer", "format")
 
@@ -129,6 +131,7 @@ def _expressions(level: Level) -> Iterator[tuple[Path, str, Check]]:
     native: Check = _jmespath if level.format == "json" else css.parse
     found: list[tuple[Path, str | None, Check]] = [
         (("link_selector",), level.link_selector, native),
+        (("link_text",), _selector(level.link_text), css.parse),
         (("item_selector",), level.item_selector, native),
         (("record_selector",), level.record_selector, native),
         (("wait_selector",), level.wait_selector, css.parse),
@@ -152,7 +155,7 @@ def _expressions(level: Level) -> Iterator[tuple[Path, str, Check]]:
     return ((path, text, check) for path, text, check in found if text is not None)
 
 
-def _selector(block: Reading | Pagination | Recurse | None) -> str | None:
+def _selector(block: Reading | LinkText | Pagination | Recurse | None) -> str | None:
     return None if block is None else block.selector
 
 

@@ -22,6 +22,7 @@ def translate(config: Config) -> Config:
             "depth": None,
             "fields": [field.model_dump() for field in own + lifted],
             "link_selector": below.link_selector if below else None,
+            "link_text": below.model_dump()["link_text"] if below else None,
             "link_template": below.link_template if below else None,
         }
         levels.append(level.model_dump() | changes)

@@ -26,6 +26,20 @@ class Reading(Model):
         return {"selector": data} if isinstance(data, str) else data
 
 
+class LinkText(Model):
+    """The part of a link's text that names a region or a category."""
+
+    selector: str | None = None
+    """Within the link. By default, the first block of its text."""
+    regex: Regex | None = None
+    column: Annotated[Literal["region", "category"], word()] | None = None
+    """The column that these links fill, whatever their place among the levels."""
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        return Reading.expand(data)
+
+
 class Payload(Model):
     form: dict[str, Many[Template]] | None = None
     """Form fields, sent as the body of a POST or the query of a GET."""
@@ -177,6 +191,8 @@ class Level(Model):
     """Links from this level's pages to the next level's."""
     link_template: Template | None = None
     """Builds each link from the item's fields, or from `${link}`, which link_selector found."""
+    link_text: LinkText | None = None
+    """What names a link's region or category, if not the first block of its text."""
     item_selector: str | None = None
     """One record, or one link, for each match."""
     record_selector: str | None = None

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from selectolax.lexbor import LexborNode
+
 from pipeline import patterns, templates
 from pipeline.clean import links
-from pipeline.config.levels import Reading
+from pipeline.config.levels import LinkText, Reading
 from pipeline.config.models import Field
 from pipeline.extract.htmldoc import HtmlDocument
 from pipeline.extract.page import Page
@@ -77,6 +79,13 @@ class FieldReader:
         field = Field.model_construct(name="", selector=reading.selector, regex=reading.regex)
         value = self.read(field)
         return None if value is None else str(value)
+
+    def link_name(self, how: LinkText | None, link: LexborNode | None, shown: str) -> str:
+        """`shown` is the first block of the link's text, which stands in if nothing is found."""
+        if how is None or link is None:
+            return shown
+        field = Field.model_construct(name="", selector=how.selector, regex=how.regex)
+        return str((how.selector and self.read(field, link)) or refine(field, [shown]) or shown)
 
     def value(self, field: Field, matches: Iterable[Match]) -> Value | None:
         value = refine(field, map(_VALUE, matches))

@@ -214,6 +214,7 @@ class _PageReader:
         before = len(notes.off_site)
         for anchor, target in targets:
             if self._wanted(target, shown := anchor.text) and not self._repeats(target, values):
+                shown = self.fields.link_name(self.level.link_text, anchor.node, shown)
                 self.result.links.append(Link(Kind.DOWN, self._next(), target, shown, values, mark))
         # An item that links only off the site has no page of ours, so it is its own record.
         unlinked = len(notes.off_site) - before == len(targets)
@@ -314,6 +315,7 @@ class _PageReader:
                 seen.add(key)
                 if level.request and anchor.form is None:
                     target = requests.build(target.url, level.request, self.page.vars)
+                shown = self.fields.link_name(level.link_text, anchor.node, shown)
                 found.append(Link(Kind.SAME, self._next(), target, shown))
         if scan and isinstance(self.document, HtmlDocument):
             found = following.counted(found, self.page, self.document.visible_text)

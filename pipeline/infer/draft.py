@@ -9,10 +9,11 @@ from pipeline.infer.country import other_country
 from pipeline.infer.coverage import Coverage
 from pipeline.infer.entries import Entry
 from pipeline.infer.examples import Example
+from pipeline.infer.groupings import name_groups
 from pipeline.infer.levels import Level, names_of
 from pipeline.infer.plan import LevelPlan, Plan, Setting
 from pipeline.infer.routes import Route
-from pipeline.infer.sample import Sample, Source
+from pipeline.infer.sample import Sample, Source, spread
 from pipeline.infer.settling import FEWEST_RECORD_PAGES, RECORD_PAGES, Settler
 from pipeline.infer.survey import Survey
 
@@ -45,6 +46,7 @@ def draft(start: Sample, source: Source, examples: Sequence[Example] = ()) -> Pl
     )
     if not (fields := found[-1]):
         return None
+    name_groups(levels, *(_values(fields, entries[-1], name) for name in ("address", "category")))
     site = _site(levels[0].pages[0], starts, fields, entries[-1])
     plans = [
         LevelPlan(name, level.pages, level.ordered_settings(), own)
@@ -79,14 +81,18 @@ def _dedup(fields: Sequence[Setting], entries: Sequence[Entry]) -> Setting | Non
     return Setting({"keys": keys}, "An entry that several listings show is one record")
 
 
+def _values(fields: Sequence[Setting], entries: Sequence[Entry], name: str) -> list[str]:
+    specs = [field.value for field in fields if field.value["name"] == name]
+    found = (entry.read(spec) for spec in specs for entry in spread(entries)[:_JUDGED])
+    return list(filter(None, found))
+
+
 def _site(
     start: Sample, starts: list[Setting], fields: Sequence[Setting], entries: Sequence[Entry]
 ) -> dict[str, Setting]:
     site = {"name": Setting(urls.host(start.url).removeprefix("www."))}
     is_plain = len(starts) == 1 and isinstance(starts[0].value, str)
     site |= {"base_url": starts[0]} if is_plain else {"start_urls": Setting(starts)}
-    specs = [field.value for field in fields if field.value["name"] == "phone"]
-    phones = [entry.read(spec) for spec in specs for entry in entries[:_JUDGED]]
-    if country := other_country(start, [phone for phone in phones if phone]):
+    if country := other_country(start, _values(fields, entries, "phone")):
         site["country"] = Setting(country, "For phones, dates and numbers; a guess from the pages")
     return site

@@ -22,7 +22,10 @@ from pipeline.scan import following
 
 _JUDGED = 40  # cards
 _LISTING = ("item_selector", "link_selector")
-_ORDER = ("renderer", "repair", "record_selector", *_LISTING, "ignore", "recurse", "pagination")
+_ORDER = (
+    *("renderer", "repair", "record_selector", "context_selector", *_LISTING, "link_text"),
+    *("ignore", "recurse", "pagination"),
+)
 
 
 class Level:
@@ -33,6 +36,7 @@ class Level:
         self.listings: set[str] = set()  # the keys of pages that only seem to be of the next level
         self.strangers: set[str] = set()  # the forms of URL that lead to another kind of page
         self.styles: list[Entry] = []  # one card of each further style, such as the featured
+        self.is_of_places: bool | None = None  # whether its links name places, if that is known
         if self.is_rendered:
             self.settings["renderer"] = Setting("browser", "Scripts build these pages")
 
@@ -256,5 +260,7 @@ def names_of(levels: Sequence[Level]) -> list[str]:
     if (count := listing_of(levels)) < 0:
         return ["details"]
     upper = ["regions", "categories"][2 - count :]
+    if levels[0].is_of_places is not None:
+        upper = ["regions" if own.is_of_places else "categories" for own in levels[:count]]
     upper = upper if count <= 2 else [f"level_{number}" for number in range(count)]
     return [*upper, "listings", "details"][: len(levels)]

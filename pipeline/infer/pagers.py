@@ -12,7 +12,7 @@ from pipeline.extract import text
 from pipeline.extract.htmldoc import HtmlDocument, ancestors
 from pipeline.infer import vocabulary
 from pipeline.infer.furniture import names, words
-from pipeline.infer.sample import key_of, remembered
+from pipeline.infer.sample import has_one_link, key_of, remembered
 
 _NUMBER = re.compile(rf"\W*(?:(?:{vocabulary.PAGE_WORD}|página|страница) ?)?(\d{{1,4}})\W*", re.I)
 _PAGE_MARK = re.compile(
@@ -181,7 +181,7 @@ def _says_next(node: LexborNode) -> float:
         for name in ("title", "aria-label", "alt", "value")
     ).strip()
     parent = node.parent
-    wrapper = [parent] if parent is not None and len(parent.css("a")) == 1 else []
+    wrapper = [parent] if parent is not None and has_one_link(parent) else []
     pictures = [(part.attributes.get("src") or "").rpartition("/")[2] for part in inner]
     named = set(words(" ".join([*map(names, (node, *inner, *wrapper)), *pictures])))
     relation = (attributes.get("rel") or "").lower().split()

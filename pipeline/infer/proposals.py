@@ -65,6 +65,7 @@ def pointing_at(
     **more: Any,
 ) -> Proposal | None:
     """A selector for each entry's target, which finds nothing wrong where there is none."""
+    targets = [t if t and e.holds(t) else None for e, t in zip(entries, targets, strict=True)]
     pairs = list(zip(entries, targets, strict=True))
     chosen: list[str] = []
     served: set[Entry] = set()

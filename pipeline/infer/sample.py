@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, Protocol
 
 from selectolax.lexbor import LexborNode
@@ -197,6 +197,11 @@ def elements(scope: LexborNode) -> Iterator[LexborNode]:
         if node.is_element_node and node.tag not in text.UNSEEN:
             yield node
             waiting += [*node.iter()][::-1]
+
+
+def has_one_link(node: LexborNode) -> bool:
+    """Stops at the second, as an index may have thousands in one element."""
+    return len(list(islice((own for own in node.traverse() if own.tag == "a"), 2))) == 1
 
 
 def position(node: LexborNode) -> int:

@@ -9,7 +9,7 @@ from pipeline.infer import chains, pagers, resemblance, search, siblings, subjec
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.routes import Route
-from pipeline.infer.sample import Sample, Source, spread
+from pipeline.infer.sample import Sample, Source, has_one_link, spread
 from pipeline.infer.survey import Survey
 from pipeline.infer.ways import ways_on
 
@@ -228,5 +228,5 @@ class Settler:
 
 def _stated_count(link: Link) -> int:
     parent = link.node.parent
-    holder = parent if parent is not None and len(parent.css("a")) == 1 else link.node
+    holder = parent if parent is not None and has_one_link(parent) else link.node
     return max(map(int, re.findall(r"\b\d{1,4}\b", text.text(holder))), default=0)

@@ -12,7 +12,7 @@ from pipeline.infer import selectors
 from pipeline.infer.cards import Cards
 from pipeline.infer.links import Link
 from pipeline.infer.plan import Setting
-from pipeline.infer.sample import Sample, elements, key_of, spread
+from pipeline.infer.sample import Sample, elements, key_of, remembered, spread
 from pipeline.infer.selectors import Candidate
 from pipeline.infer.ways import Way
 from pipeline.phrases import count
@@ -26,6 +26,7 @@ _MOST_PARTS, _LONG_LIST = 3, 30
 _STRAY, _STRAY_IN_EXACT = 0.6, 20
 
 
+@remembered
 def links_found(page: Sample, selector: str) -> list[Link]:
     """The links that a crawl would follow."""
     found = []

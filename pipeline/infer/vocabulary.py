@@ -87,6 +87,21 @@ RANKING = _any(  # as a page's heading
     r"(?:the |die |les |los |las )?(?:\d+ )?(?:top|best|besten|meilleure?s|mejores|melhores)"
     r"[ -](?:.* )?\w+[sn] (?:in|near|à|en|em) "
 )
+PLACES = _any(  # a word in a folder's name or a class name
+    r"states?|cit(?:y|ies)|towns?|regions?|provinces?|count(?:r?y|r?ies)|locations?|areas?"
+    r"|districts?|boroughs?|suburbs?|neighbou?rhoods?|continents?|prefectures?|pref|stadt"
+    r"|staedte|orte?|bundesland|kanton|villes?|departements?|ciudad(?:es)?|estados?|provincias?"
+    r"|comunas?|cidades?|citta|comuni|regioni|stad|steden|plaats|gemeente|kommun\w*|miast[oa]|goroda?"
+)
+STATES = _any(  # of the United States, Canada and Australia
+    r"alabama|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia"
+    r"|hawaii|idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts"
+    r"|michigan|minnesota|mississippi|missouri|montana|nebraska|nevada|ohio|oklahoma|oregon"
+    r"|new (?:hampshire|jersey|mexico|york|brunswick|south wales)|pennsylvania|rhode island|utah"
+    r"|(?:north|south) (?:carolina|dakota)|tennessee|texas|vermont|(?:west )?virginia|washington"
+    r"|wisconsin|wyoming|alberta|british columbia|manitoba|nova scotia|ontario|qu[eé]bec"
+    r"|saskatchewan|queensland|(?:south|western) australia|tasmania|victoria"
+)
 STOCK = _any(r"availability|stock|verfügbarkeit|disponibil\w+|dostępność|наличие")  # a label
 NO_VALUE = _any(r"\W*|n/?a|none|null|unknown|tb[acd]|not (?:available|listed|provided|specified)")
 

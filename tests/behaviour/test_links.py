@@ -239,3 +239,16 @@ def test_links_to_places_on_one_page_name_one_category(embedded, site):
     site["/"] = f'<a class="go" href="/a">A</a>{parts}<a class="go" href="/a">Alpha</a>'
     site["/a"] = items("Ada")
     assert embedded(LIST | {"name": "categories"}, ITEMS).column("category") == ["A; Alpha"]
+
+
+def test_link_text_names_the_groups_and_says_which_is_the_region(embedded, site):
+    site["/"] = "<a class=go href=/t><i>2</i><b>Tailors</b></a><a class=go href=/r>Roofers</a>"
+    site["/t"] = "<a class=go href=/t/1><p>Leeds (12)</p><p>Open today</p></a>"
+    site["/r"] = "<a class=go href=/r/1>Roofers (1)</a>"
+    site.update({"/t/1": items("Acme"), "/r/1": items("Bolt")})
+    trades = LIST | {"name": "trades", "link_text": "b"}
+    towns = LIST | {"link_text": {"regex": r"(.+) \(", "column": "region"}}
+    assert [(r["region"], r["category"]) for r in embedded(trades, towns, ITEMS).csv("data")] == [
+        ("Leeds", "Tailors"),
+        ("Roofers", "Roofers"),
+    ]
