@@ -36,6 +36,8 @@ def clean(value: Scalar, setting: Setting) -> list[str]:
             return ["+1" + "".join(plain.groups())]
     if text.lower().startswith(("tel:", "callto:")):
         text = unquote(text)
+        if not re.search(r"[^\W_]", text.partition(":")[2]):
+            return []  # what a template leaves where there is no number
     numbers: list[PhoneNumber] = []
     for run in _RUN.finditer(text):
         if sum(map(str.isdigit, run["number"])) >= _FEWEST_DIGITS:

@@ -17,6 +17,7 @@ from pipeline.infer.sample import repeated
 
 _NETWORK = re.compile(
     r"(?:^|\.)(facebook|instagram|twitter|x|linkedin|youtube|tiktok|github)\.com$"
+    r"|(?:^|\.)(bsky|threads|wikipedia)\.\w+$"
 )
 _SHARES = re.compile(r"(?i)/(?:share\w*|intent|dialog|search)\b|[?&]\w+=https?:")
 _SOURCES = ("data-src", "data-lazy-src", "src")  # a lazy picture's `src` is a placeholder
@@ -53,7 +54,7 @@ def _column(entry: Entry, link: LexborNode) -> str | None:
     if url is None or _SHARES.search(unquote(url)):
         return None
     if network := _NETWORK.search(urls.hostname(url)):
-        return "twitter" if network[1] == "x" else network[1]
+        return {"x": "twitter", "bsky": "bluesky"}.get(name := network[1] or network[2], name)
     if facts.is_profile(url):
         return None
     shown = text.text(link)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 import phonenumbers
+from babel import Locale
 
 from pipeline import urls
 from pipeline.config.site import country_of
+from pipeline.infer import facts
 from pipeline.infer.sample import Sample
 
 _MOST = 0.7
@@ -19,8 +21,11 @@ _LANGUAGES |= {
 }
 
 
-def other_country(page: Sample, phones: Sequence[str]) -> str | None:
-    """None if the default suits the page's language and its phone numbers."""
+def other_country(page: Sample, phones: Sequence[str], whereabouts: Sequence[str]) -> str | None:
+    """None if the default suits the page's language and its phone numbers.
+
+    `whereabouts` are the records' addresses and websites, which may suggest a country.
+    """
     default = country_of(page.url)
     if default != "US":
         return None
@@ -31,6 +36,9 @@ def other_country(page: Sample, phones: Sequence[str]) -> str | None:
     hrefs = (node.attributes["href"] or "" for node in page.document.tree.css('a[href^="http"]'))
     linked = map(country_of, filter(None, map(urls.absolute, hrefs)))
     hinted = dict.fromkeys([*(_region(number) for number in (*phones, *codes)), *linked])
+    hinted |= dict.fromkeys(map(_suggested, whereabouts))
+    # A number with its prefix needs no country, and says little about those without one.
+    phones = [number for number in phones if "+" not in number] or phones
     valid = {
         option: sum(_region(number, option) == option for number in phones)
         for option in (stated, default, *hinted)
@@ -40,6 +48,14 @@ def other_country(page: Sample, phones: Sequence[str]) -> str | None:
     fitting = [c for c in valid if c in (stated, default) or valid[c] > _MOST * len(phones)]
     best = max(fitting, key=valid.__getitem__)
     return None if best == default else best
+
+
+def _suggested(whereabouts: str) -> str:
+    if url := urls.absolute(whereabouts):
+        return country_of(url)
+    last = whereabouts.rpartition(",")[2].strip()
+    named = (code for code, name in Locale("en").territories.items() if name == last)
+    return "GB" if re.search(facts.BRITISH_POSTCODE, whereabouts) else next(named, last)
 
 
 def _region(number: str, country: str | None = None) -> str:

@@ -93,6 +93,7 @@ def _site(
     site = {"name": Setting(urls.host(start.url).removeprefix("www."))}
     is_plain = len(starts) == 1 and isinstance(starts[0].value, str)
     site |= {"base_url": starts[0]} if is_plain else {"start_urls": Setting(starts)}
-    if country := other_country(start, _values(fields, entries, "phone")):
+    whereabouts = [*_values(fields, entries, "address"), *_values(fields, entries, "website")]
+    if country := other_country(start, _values(fields, entries, "phone"), whereabouts):
         site["country"] = Setting(country, "For phones, dates and numbers; a guess from the pages")
     return site

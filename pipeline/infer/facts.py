@@ -42,8 +42,9 @@ _STREET = re.compile(
     r"\b[. ][^\d]{2,40}\d|\d丁目|[路街道]\d+[号號]|[로길] ?\d+",
     re.IGNORECASE,
 )
+BRITISH_POSTCODE = r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"
 _POSTCODE = re.compile(
-    r"\b[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
+    BRITISH_POSTCODE + r"|\b[A-Z]{2},? \d{5}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
     r"|(?:^|, )(?:\d{5}|\d\d-\d{3}|\d{4}-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][a-zà-ÿ]|〒"
     r"|\d\w?, \d{4} [A-ZÀ-Ý][a-zà-ÿ]|\b[A-Z]{2,3} \d{4}$"
     r"|,.*, [A-Z][A-Za-z ]+ (?:- )?\d{6}\b|\b\d{5}-\d{3}\b|\bC\.? ?P\.? \d{4,5}\b"
@@ -57,12 +58,16 @@ _SUM = re.compile(r"\b\d{1,3}(?:\.\d{3})+,\d\d\b")
 _RATE = re.compile(r"(?i)^(?:from|ab|desde|от) | ?(?:/|\bper\b) ?[^\W\d]+\.?$")
 _ELSEWHERE = re.compile(
     r"(?:^|\.)(?:facebook|fb|twitter|x|instagram|linkedin|youtube|youtu|pinterest|tiktok|whatsapp|wa"
-    r"|t|vk|reddit|google|goo|apple|bing|waze|openstreetmap|yelp|tripadvisor|addthis|addtoany)"
+    r"|t|vk|reddit|google|goo|apple|bing|waze|openstreetmap|yelp|tripadvisor|addthis|addtoany"
+    r"|bsky|threads|wikipedia)"
     r"\.(?:com?\.)?\w+$"
 )
 _PASSES_ON = re.compile(r"(?i)[?&](?:url|u|link)=https?(?::|%3A).*&(?:title|t|text)=")  # to share
+_ERRAND = re.compile(r"(?:\w+ )?(?:sources?|download|tickets?)(?: now| pdf)?")  # a link's words
+_BYLINE = re.compile(r"(?i)^(?:posted|published|last updated)\b.{0,30}\d{4}|\b\d+ min\w* read\b")
 _OTHER_PRICE = {"old", "was", "compare", "original", "strike", "subtotal", "shipping"}
 _CODE = re.compile(r"(?i)\b(?:sku|isbn|ean|gtin|upc|\w*code|id|ref|model|licen[cs]e|vat)\b|[🪪🆔#]")
+_PREFIXED = re.compile(r"[A-Z]{3,}[:-]\d+")  # a code, unless the letters say "phone"
 _PIN = re.compile(r"map-?(?:marker|pin)|location|geo-alt")
 _TOWN = re.compile(r"[A-Z][A-Za-z .'-]+, [A-Z]{2}")
 _PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg)(?:$|\?)")
@@ -126,6 +131,7 @@ def _phone(page: Sample, node: LexborNode, own: str) -> float:
     is_announced = vocabulary.LABELS["phone"].match(plain(own)) or is_named("phone", node)
     rest = re.sub(PHONE, "", own)
     is_alone = len(rest) < 12 and sum(map(str.isdigit, own)) >= 9 and not _is_a_code(node, rest)
+    is_alone &= not _PREFIXED.fullmatch(own)
     is_spelt = bool(_SPELT_PHONE.search(own))
     return (2 * bool(is_announced) + is_alone + is_spelt) * (len(own) < _LONGEST_ADDRESS)
 
@@ -153,9 +159,10 @@ def _website(page: Sample, node: LexborNode, own: str) -> float:
     host = urls.hostname(url).removeprefix("www.")
     icons = [own for own in node.iter() if own.is_element_node and not own.text(strip=True)]
     is_marked = any(is_named("website", own) for own in (node, *icons))
+    is_marked &= not host.endswith("openstreetmap.org")  # a globe also stands for a map
     if vocabulary.LABELS["website"].fullmatch(plain(shown)) or is_marked:
         return 4
-    if _ELSEWHERE.search(host) or _PASSES_ON.search(url):
+    if _ELSEWHERE.search(host) or _PASSES_ON.search(url) or _ERRAND.fullmatch(plain(shown)):
         return 0
     is_in_content = page.zones.of(node) == Zone.CONTENT
     return (
@@ -212,6 +219,8 @@ def _description(page: Sample, node: LexborNode, own: str) -> float:
         return 0
     shown = text.text(node)
     if not shown or node.css_first("h1") is not None or _address(page, node, own) >= 2:
+        return 0
+    if len(shown) < _LONGEST_ADDRESS / 2 and _BYLINE.search(shown):
         return 0
     is_marked = is_marked and (len(shown) > 20 or node.tag == "p")
     before = previous_element(node)

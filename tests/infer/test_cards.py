@@ -84,3 +84,29 @@ def test_phones_on_a_page_whose_language_names_a_script(site, inits):
     assert sorted(row["phone"] for row in inits.crawl()) == [
         f"+8862261812{n:02}" for n in range(20)
     ]
+
+
+@pytest.mark.parametrize(
+    ("address", "shown", "phone"),
+    [
+        ("{} Mill Road, Leeds LS1 4AB", "0113 496 00{:02}", "+4411349600{:02}"),
+        ("{} Mill Road, Orlando, FL 32819", "(407) 363-80{:02}", "+140736380{:02}"),
+    ],
+)
+def test_the_country_suits_the_phones_that_have_no_prefix(site, inits, address, shown, phone):
+    own = [f"<p>{address.format(n + 1)}</p><p>{shown.format(n)}</p>" for n in range(16)]
+    abroad = [f"<p>Parkweg {n + 1}, 50321 Brühl</p><p>+49 2232 362{n:02}</p>" for n in range(6)]
+    entries = (f"<li><h3>Firm {n}</h3>{body}</li>" for n, body in enumerate(own + abroad))
+    site["/"] = page("Members", f"<ul>{''.join(entries)}</ul>")
+    inits()
+    assert [row["phone"] for row in inits.crawl()[:16]] == list(map(phone.format, range(16)))
+
+
+def test_entries_that_are_each_a_paragraph_of_prose(site, inits):
+    def entry(b):
+        link = f'<a href="https://firm{b.id}.example.com/">Website</a>'
+        return f"<p><b>{escape(b.name)}</b> is known far and wide. {b.description}. {link}</p>"
+
+    site["/"] = page("Members", f"<div>{''.join(map(entry, BUSINESSES))}</div>")
+    inits()
+    assert found(inits.crawl(), ("name",)) == expected(("name",))

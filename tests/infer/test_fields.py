@@ -196,3 +196,14 @@ def test_a_field_that_only_the_end_of_a_long_list_has(site, inits):
         site[f"/all/{n + 1}"] = page("Members", listed(part) + pager)
     inits("/all/1")
     assert {row["closed"] for row in inits.crawl()} == {"", *map(str, range(1990, 1998))}
+
+
+def test_a_heading_with_a_code_and_a_remark(site, inits):
+    pairs = serve_details(site)
+    for b, (path, _) in zip(BUSINESSES, pairs, strict=True):
+        name = escape(b.name)
+        heading = f"<h1><span>{b.id + 100}</span><span>{name}</span><i>Est. {1950 + b.id}</i></h1>"
+        site[path] = site[path].replace(f"<h1>{name}</h1>", heading)
+    site["/"] = page("Members", listed([(path, f"No. {path[9:]}") for path, _ in pairs]))
+    inits()
+    assert found(inits.crawl(), ("name",)) == expected(("name",))

@@ -3,6 +3,8 @@
 import json
 from html import escape
 
+import pytest
+
 from tests.infer.layouts import (
     BUSINESSES,
     chunks,
@@ -110,5 +112,36 @@ def test_a_folder_that_is_named_after_the_records_is_searched(site, inits):
     for n, part in enumerate(chunks(pairs[24:], 6)):
         onward = f'<p><a href="/company-type/{n + 1}">More types</a></p>' * (n < 3)
         site[f"/company-type/{n}"] = page(f"Type {n}", listed(part) + onward)
+    inits()
+    assert found(inits.crawl()) == expected()
+
+
+@pytest.mark.parametrize("bare", [0, 2])
+def test_towns_in_the_cards_markup_and_one_town_in_the_menu(site, inits, bare):
+    def card(title, text, tag="article", href=""):
+        body = f'<h3 class="title">{escape(title)}</h3><p class="text">{text}</p>'
+        return f'<{tag} class="card" {href}><div class="body">{body}</div></{tag}>'
+
+    furnish(site)
+    paths = ["/avon/bath", "/kent/dover", "/fife/perth", "/bute/ayr"]
+    for path, part in zip(paths, chunks(BUSINESSES, 12), strict=True):
+        site[path] = page(path, f"<div>{''.join(card(b.name, b.address) for b in part)}</div>")
+    paths.insert(bare, "/overview")
+    towns = "".join(card(path, f"The best of {path}", "a", f'href="{path}"') for path in paths)
+    menu = '<nav><a href="/bute/ayr">Directory</a></nav>'
+    site["/"] = page("Welcome", f"<div>{towns}</div>", menu)
+    site["/overview"] = page("Overview", f"<div>{towns}</div>" * bool(bare))
+    inits()
+    assert found(inits.crawl(), PLACED) == expected(PLACED)
+
+
+def test_a_few_pages_whose_names_say_that_they_show_a_record(site, inits):
+    parts = chunks(serve_details(site, url="/goods-view-x{}.html"), 4)
+    for n, part in enumerate(parts):
+        more = [(f"/goods-{at}-all.html", f"Shelf {at}") for at in (n + 1, n + 2) if at < 12]
+        site[f"/goods-{n}-all.html"] = page(
+            f"Shelf {n}", listed(part), f"<nav>{listed(more)}</nav>"
+        )
+    site["/"] = page("Welcome", '<p><a href="/goods-0-all.html">Products</a></p>')
     inits()
     assert found(inits.crawl()) == expected()

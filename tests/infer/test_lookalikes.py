@@ -47,3 +47,32 @@ def test_a_link_to_a_map_and_a_review_are_parts_of_no_field(site, inits):
     rows = crawl_details(site, inits, body)
     assert column(rows, "address") == [b.address for b in BUSINESSES]
     assert "description" not in rows[0]
+
+
+def test_a_source_a_prefixed_code_and_a_byline(site, inits):
+    def body(b):
+        return (
+            f'<p class="summary">Posted on May {b.id % 28 + 1}, 2020 | {b.id} minutes read</p>'
+            f"<ul><li><i>REG:3002518{b.id:02}</i></li></ul>"
+            f'<div><a href="https://data{b.id}.example.net/">View source</a></div>'
+            f'<span><a href="https://en.wikipedia.org/wiki/F{b.id}">More</a></span>'
+        )
+
+    rows = crawl_details(site, inits, body)
+    assert rows[0].keys().isdisjoint({"phone", "website", "description"})
+    assert column(rows, "wikipedia") == [
+        f"https://en.wikipedia.org/wiki/F{b.id}" for b in BUSINESSES
+    ]
+
+
+def test_a_labelled_line_is_no_description_and_a_remark_no_value(site, inits):
+    def hours(b):
+        return f"Monday to Friday from {b.id} past eight until late"
+
+    def body(b):
+        fact = f"<div>Beds</div><div>Up to {b.id + 2}</div><div>as told by warden {b.id}</div>"
+        return f"<p>Hours: {hours(b)}</p><section>{fact}</section>"
+
+    rows = crawl_details(site, inits, body)
+    assert column(rows, "hours") == list(map(hours, BUSINESSES)) and "description" not in rows[0]
+    assert column(rows, "beds") == [f"Up to {b.id + 2}" for b in BUSINESSES]

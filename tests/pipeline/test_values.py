@@ -137,6 +137,10 @@ def test_phones(shown, country, expected):
     assert value(f"<p>{shown}</p>", country, name="phone", selector="p") == expected
 
 
+def test_a_phone_link_with_no_number_is_no_value():
+    assert not value('<a href="tel:-">Call</a>', name="phone", selector="a", attribute="href")
+
+
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
