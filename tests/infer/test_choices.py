@@ -173,21 +173,23 @@ def test_an_entry_with_no_page_has_its_name_in_another_element(site, inits):
 
 def test_cards_lead_to_their_own_pages_though_they_also_link_their_events(site, inits):
     def events(b):
-        return listed([(f"/company/{b.id}/fair/{n}", f"Fair {b.id}.{n}") for n in range(2)])
+        return listed([(f"/firms/{b.id}/fair/{n}", f"Fair {b.id}.{n}") for n in range(2)])
 
     def card(b):
-        title = f'<h3><a href="/company/{b.id}">{escape(b.name)} and its many friends</a></h3>'
-        return f"<article>{title}<p>{b.address}</p>{events(b)}</article>"
+        title = f'<h3><a href="/firms/{b.id}">{escape(b.name)} and its many friends</a></h3>'
+        link = f'<a href="https://firm{b.id}.example.com/">Website</a>'
+        return f"<article>{title}<p>{b.address}</p>{link}{events(b)}</article>"
 
     furnish(site)
     for b in BUSINESSES:
-        site[f"/company/{b.id}"] = page(f"{b.name} and its many friends", details(b))
+        story = f'<script type="application/ld+json">{{"@type": "Article"}}</script><p>{b.description}</p>'
+        site[f"/firms/{b.id}"] = page(f"{b.name} and its many friends", story)
         for n in range(2):
-            more = f'<h3><a href="/company/{b.id}/fair/{1 - n}">Also on</a></h3>'
-            site[f"/company/{b.id}/fair/{n}"] = page("Fair", more)
-    site["/company"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
-    inits("/company")
-    assert found(inits.crawl(), ("address", "phone")) == expected(("address", "phone"))
+            more = f'<h3><a href="/firms/{b.id}/fair/{1 - n}">Also on</a></h3>'
+            site[f"/firms/{b.id}/fair/{n}"] = page("Fair", more)
+    site["/firms"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
+    inits("/firms")
+    assert found(inits.crawl(), ("address", "description")) == expected(("address", "description"))
 
 
 def test_towns_rankings_whose_cards_link_only_to_a_form(site, inits):
@@ -210,16 +212,20 @@ def test_towns_rankings_whose_cards_link_only_to_a_form(site, inits):
 
 def test_cards_of_which_some_lack_a_picture_and_names_with_a_line_beneath(site, inits):
     def card(b):
-        picture = f'<div><a href="/company/{b.id}"><img src="/{b.id}.jpg"></a></div>'
-        title = f'<h4><a href="/company/{b.id}">{escape(b.name)} Co</a></h4>'
+        picture = f'<div><a href="/{b.id}"><img src="/{b.id}.jpg"><h5>No. {b.id}</h5></a></div>'
+        title = f'<h4><a href="/{b.id}">{escape(b.name)} Co</a></h4>'
         return f"<div>{picture * bool(b.id % 12)}{title}</div>"
 
     furnish(site)
     for b in BUSINESSES:
-        site[f"/company/{b.id}"] = page(f"{b.name} Co", details(b)).replace(
+        site[f"/{b.id}"] = page(f"{b.name} Co", details(b)).replace(
             "</h1>", f'<span class="trade">Trade {b.id}</span></h1>'
         )
-    site["/"] = page("Firms", f"<div>{''.join(map(card, BUSINESSES))}</div>")
+    rows = (
+        f"<section>{''.join(map(card, pair))}<p>{'Both come highly praised. ' * 8}</p></section>"
+        for pair in chunks(BUSINESSES, 2)
+    )
+    site["/"] = page("Firms", f"<div>{''.join(rows)}</div>")
     inits()
     rows = inits.crawl()
     assert found(rows, ("name", "address")) == sorted(

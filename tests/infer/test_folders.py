@@ -86,7 +86,8 @@ def test_the_list_on_the_start_beats_a_longer_one_elsewhere(site, inits):
         entity = json.dumps({"@type": "Product", "name": f"Mug {n}"})
         site[f"/product/{n}"] = page(
             f"Mug {n}",
-            f'<script type="application/ld+json">{entity}</script><p class="price">${n + 1}</p>',
+            f'<script type="application/ld+json">{entity}</script><p class="price">${n + 1}</p>'
+            f"<p>It holds {n + 200} ml of tea, and is glazed by hand in our workshop.</p>",
         )
     site["/members"] = page("Members", listed(pairs), f"<aside><ul>{mugs}</ul></aside>")
     inits("/members")
