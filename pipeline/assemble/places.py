@@ -39,15 +39,18 @@ class Places:
             for index, level in enumerate(config.levels)
             if (index or level.recurse) and (index < config.last or level.item_selector)
         ]
-        told: dict[str, int] = {
-            level.link_text.column: index + level.leads_on
+        # By the level that the links lead to. In a tree of listings, that is their own.
+        told: dict[int, str] = {
+            index + (index + 1 in linked or not level.recurse): level.link_text.column
             for index, level in enumerate(config.levels)
             if level.link_text and level.link_text.column
         }
-        by_link = {column: _Rule(levels=(at,), may_repeat=True) for column, at in told.items()}
-        labelled, linked = (
-            [at for at in own if at not in told.values()] for own in (labelled, linked)
-        )
+        by_link = {
+            column: _Rule(levels=(at,), may_repeat=True)
+            for at, column in told.items()
+            if column in COLUMNS
+        }
+        labelled, linked = ([at for at in own if at not in told] for own in (labelled, linked))
         settled = by_link | by_field
         self._rules = _by_level(config, settled, labelled, linked[:2]) | settled
         self.columns = [column for column in COLUMNS if column in self._rules]

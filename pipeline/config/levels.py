@@ -32,7 +32,7 @@ class LinkText(Model):
     selector: str | None = None
     """Within the link. By default, the first block of its text."""
     regex: Regex | None = None
-    column: Annotated[Literal["region", "category"], word()] | None = None
+    column: Annotated[Literal["region", "category", "none"], word()] | None = None
     """The column that these links fill, whatever their place among the levels."""
 
     @classmethod

@@ -11,14 +11,16 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.config.levels import LinkText
 from pipeline.extract import text
-from pipeline.infer import facts, links, places, targeting, titles
+from pipeline.infer import facts, links, places, titles, vocabulary
 from pipeline.infer.entries import Entry, pages_as_entries
+from pipeline.infer.furniture import Zone
 from pipeline.infer.levels import Level, listing_of
 from pipeline.infer.links import Link
 from pipeline.infer.plan import Setting
 from pipeline.infer.proposals import Proposal, Spec, pointing_at
 from pipeline.infer.sample import HEADINGS, Sample, overlap, plain, spread
 from pipeline.infer.sitemap import slug
+from pipeline.infer.ways import Way
 
 _JUDGED, _LONGEST = 40, 60
 # This is written into configs. It leaves out a leading picture, and a count or an arrow at the end.
@@ -27,33 +29,53 @@ _BARE = r"^[^\w.#(]*(.+?)\s*(?:[(\[]\s*\d[^)\]]*[)\]])?[\s→›»>]*$"
 
 def name_groups(levels: Sequence[Level], addresses: list[str], categories: list[str]) -> None:
     """`addresses` and `categories` are what the sample records themselves show."""
-    count = max(0, listing_of(levels))
-    shown = [_name(level, level.links(), below) for level, below in pairwise(levels[: count + 1])]
-    if recurse := levels[count].settings.get("recurse"):
-        tree = levels[count]
-        found = [
-            k for page in tree.pages for k in targeting.links_found(page, recurse.value["selector"])
-        ]
-        _name(tree, found, tree)
-    are_places = [
-        places.are_named(level.links(), names, addresses)
-        for level, names in zip(levels, shown, strict=False)
-    ]
-    if count == 1:
-        known = set(map(plain, categories))
-        levels[0].is_of_places = are_places[0]
-        if not are_places[0] and known.intersection(map(plain, filter(None, shown[0]))):
-            _tell(levels[0], "category")
-    elif any(are_places) and not all(are_places) and are_places[:2] != [True, False]:
+    count, are_places = max(0, listing_of(levels)), {}
+    steps = [(level, level.links(), below) for level, below in pairwise(levels[: count + 1])]
+    if branches := levels[count].branches():
+        steps.append((levels[count], branches, levels[count]))
+    for level, found, below in steps:
+        names = _name(level, found, below)
+        if count and level is below:
+            break  # its branches are the same grouping as the links that lead to it
+        if _are_signposts(found, names, below):
+            _tell(level, "none")
+        else:
+            are_places[level] = places.are_named(found, names, addresses)
+            is_repeated = not set(map(plain, categories)).isdisjoint(
+                map(plain, filter(None, names))
+            )
+    if len(are_places) == 1:
+        [(level, is_place)] = are_places.items()
+        if count == 1 and (is_place or not is_repeated):
+            level.is_of_places = is_place  # the level's name then says which column it fills
+        else:
+            _tell(level, "region" if is_place else "category")
+    elif len(set(order := [*are_places.values()])) == 2 and order[:2] != [True, False]:
         for column, is_place in (("region", True), ("category", False)):
-            _tell(levels[are_places.index(is_place)], column)
-        for level, is_place in zip(levels, are_places, strict=False):
+            _tell([*are_places][order.index(is_place)], column)
+        for level, is_place in are_places.items():
             level.is_of_places = is_place
 
 
 def _tell(level: Level, column: str) -> None:
-    own = level.settings.get("link_text", Setting({}, f"These links name the {column}"))
+    said = "no region or category" if column == "none" else f"the {column}"
+    own = level.settings.get("link_text", Setting({}, f"These links name {said}"))
     level.settings["link_text"] = replace(own, value=own.value | {"column": column})
+
+
+def _are_signposts(found: Sequence[Link], names: Sequence[str], below: Level) -> bool:
+    """Whether they are an alphabet, or all say no more than "Browse" or "Cities"."""
+    if "context_selector" in below.settings:
+        return False
+    if Way(list(found), Zone.CONTENT).is_alphabet:
+        return True
+    listings = {page.key for page in below.pages if below.listed(page)}
+    used = [name for link, name in zip(found, names, strict=True) if link.key in listings]
+    is_vague = (
+        vocabulary.SIGNPOST.fullmatch(plain(name)) or vocabulary.PLACES.fullmatch(name)
+        for name in used
+    )
+    return bool(used) and all(is_vague) and not below.branches()
 
 
 def _name(level: Level, found: Sequence[Link], below: Level) -> list[str]:

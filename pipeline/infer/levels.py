@@ -66,6 +66,13 @@ class Level:
         found = (k for page in pages or self.pages for k in targeting.links_found(page, selector))
         return [link for link in found if link.page.scope.allows(link.url)]
 
+    def branches(self) -> list[Link]:
+        """The links that lead to more pages of this level."""
+        if "recurse" not in self.settings or not self.is_list:
+            return []
+        selector = self.settings["recurse"].value["selector"]
+        return [link for page in self.pages for link in targeting.links_found(page, selector)]
+
     def listed(self, page: Sample) -> set[str]:
         """What the level's selector finds on a page, which may be of another level."""
         if self.way:
@@ -260,7 +267,7 @@ def names_of(levels: Sequence[Level]) -> list[str]:
     if (count := listing_of(levels)) < 0:
         return ["details"]
     upper = ["regions", "categories"][2 - count :]
-    if levels[0].is_of_places is not None:
+    if all(own.is_of_places is not None for own in levels[:count]):
         upper = ["regions" if own.is_of_places else "categories" for own in levels[:count]]
     upper = upper if count <= 2 else [f"level_{number}" for number in range(count)]
     return [*upper, "listings", "details"][: len(levels)]

@@ -93,6 +93,10 @@ PLACES = _any(  # a word in a folder's name or a class name
     r"|staedte|orte?|bundesland|kanton|villes?|departements?|ciudad(?:es)?|estados?|provincias?"
     r"|comunas?|cidades?|citta|comuni|regioni|stad|steden|plaats|gemeente|kommun\w*|miast[oa]|goroda?"
 )
+SIGNPOST = _any(  # the whole of a link's words
+    r"(?:browse|view|see|show|explore)(?: all\b.*| (?:the |by )?\w+)?|(?:the |full |our )?directory"
+    r"|all|search|index|a z|catalog(?:ue)?|categories|listings"
+)
 STATES = _any(  # of the United States, Canada and Australia
     r"alabama|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia"
     r"|hawaii|idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts"

@@ -56,3 +56,10 @@ def test_towns_beneath_trades_are_still_the_regions(site, inits):
     site["/"] = page("Welcome", listed([(f"/{trade}", trade) for trade in TRADES]))
     inits()
     assert {r["name"]: (r["region"], r["category"]) for r in inits.crawl()} == wanted
+
+
+def test_letters_are_no_category(site, inits):
+    wanted = serve(site, '<a href="{0}">{1}</a> '.format, "ABCDEFGH")
+    inits()
+    rows = inits.crawl()
+    assert len(rows) == len(wanted) and rows[0].keys().isdisjoint({"region", "category"})
