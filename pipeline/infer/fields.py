@@ -84,7 +84,7 @@ def _is_a_labelled_line(own: Proposal, labelled: Sequence[Proposal]) -> bool:
     if own.name != "description" or "selector" not in own.spec:
         return False
     starts = tuple(f"{other.spec['label']}:" for other in labelled)
-    lines = [value for value in own.values if value.startswith(starts)]
+    lines = [value for value in own.values if value.startswith(starts) and value.count(": ") < 2]
     rests = Proposal({}, [value.partition(":")[2] for value in own.values])
     return len(lines) > 0.7 * own.filled and any(map(rests.repeats, labelled))
 
@@ -270,6 +270,7 @@ def _add(found: list[Proposal], more: Iterable[Proposal], alike: Collection[str]
     for proposal in more:
         label, longest = proposal.spec.get("label", ""), max(map(len, proposal.values))
         is_own = not proposal.is_constant or (label in alike and longest <= _LONGEST_SHARED)
+        is_own &= not vocabulary.OTHER_RECORDS.fullmatch(proposal.name)
         if proposal.filled and is_own and longest <= _LONGEST_VALUE:
             if not any(
                 proposal.name == other.name

@@ -15,6 +15,7 @@ from pipeline.infer.sitemap import Sitemap, slug
 from pipeline.infer.ways import Way
 
 _FACTS = ("pages: contact or price", "links: contact or price", "cards: contact or price")
+_FRAMES = 3  # so few pages may be the frames of one, and no list
 CONVINCING = 4.0  # a score
 _CLOSE = 4  # in score; a route that falls further behind the best has something wrong with it
 
@@ -160,6 +161,7 @@ def _is_part(route: Route, other: Route) -> bool:
     if len(route.steps) > 2 or Family.of(level.keys).is_telling(page.root):
         return True
     is_listed = bool(route.cards and level.way and level.way.zone == Zone.CONTENT)
+    is_listed &= len(level.keys) > _FRAMES
     return route.top.length == 1 and (is_listed or bool(other.seen - route.seen))
 
 

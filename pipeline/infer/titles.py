@@ -195,8 +195,11 @@ def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> 
     extras = [text.text(n).replace(text.own_text(n), "") for n in nodes if text.own_text(n)]
     is_decorated = len(extras) == len(nodes) and 0 < len(set(extras) - {""}) <= 1 + len(nodes) // 8
     has_subtitles = len(extras) == len(nodes) and any(n.css_first("br ~ *, small") for n in nodes)
-    has_subtitles |= len(extras) == len(nodes) > 2 and all(map(_is_run_together, nodes))
     # A long name may be broken over two lines, and then the first is not enough.
+    pairs = zip(targets, entries, strict=True)
+    is_known = [e.scope is not None or _is_known_as(text.own_text(n), e) for n, e in pairs if n]
+    has_subtitles &= any(extras) and sum(is_known) > len(nodes) / 2
+    has_subtitles |= len(extras) == len(nodes) > 2 and all(map(_is_run_together, nodes))
     has_subtitles &= len(set(map(text.own_text, nodes))) == len(set(map(text.text, nodes)))
     is_numbered = len(extras) == len(nodes) and all(
         re.fullmatch(r"\W*\d{1,4}\W*", e) for e in extras
@@ -207,6 +210,12 @@ def _reading(targets: Sequence[LexborNode | None], entries: Sequence[Entry]) -> 
     titles = [(text.text(n), e) for n, e in zip(targets, entries, strict=True) if n]
     framed = _unframed([(title, "" if entry.scope else entry.page.via) for title, entry in titles])
     return framed or _as_shown_elsewhere(titles)
+
+
+def _is_known_as(name: str, entry: Entry) -> bool:
+    """Whether the page's title or its link has the name with no more words."""
+    parts = re.split(r" [|–—·-] |[:,(]", entry.page.title)
+    return plain(name) in map(plain, (*parts, entry.page.via))
 
 
 def _is_run_together(heading: LexborNode) -> bool:
@@ -226,7 +235,7 @@ def _as_shown_elsewhere(titles: Sequence[tuple[str, Entry]]) -> Spec:
         for title, entry in titles
         for frame in {title.partition(own)[::2] for _, own in entry.page.texts if own in title}
         # One word before the rest, such as "Hotel", may be part of each name.
-        if not frame[0] or (frame[0].endswith(" ") and frame[0].count(" ") > 1)
+        if not frame[0] or (frame[0].endswith(" ") and "".join(frame).count(" ") > 1)
     )
     usual = [own for own, count in frames.items() if count > 0.7 * len(titles)]
     start, end = max(usual, key=lambda own: len("".join(own)), default=("", ""))

@@ -106,6 +106,9 @@ STATES = _any(  # of the United States, Canada and Australia
     r"|wisconsin|wyoming|alberta|british columbia|manitoba|nova scotia|ontario|qu[eé]bec"
     r"|saskatchewan|queensland|(?:south|western) australia|tasmania|victoria"
 )
+OTHER_RECORDS = _any(  # as a column's name
+    r"(?:related|similar|you_m(?:ay|ight)|see_all|more_like|more_\w*(?:in|from)|others_in)(?:_\w+)?"
+)
 STOCK = _any(r"availability|stock|verfügbarkeit|disponibil\w+|dostępność|наличие")  # a label
 NO_VALUE = _any(r"\W*|n/?a|none|null|unknown|tb[acd]|not (?:available|listed|provided|specified)")
 

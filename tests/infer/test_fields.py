@@ -207,3 +207,15 @@ def test_a_heading_with_a_code_and_a_remark(site, inits):
     site["/"] = page("Members", listed([(path, f"No. {path[9:]}") for path, _ in pairs]))
     inits()
     assert found(inits.crawl(), ("name",)) == expected(("name",))
+
+
+def test_a_name_that_a_line_break_parts_is_whole(site, inits):
+    pairs = [(path, f"{name} and Sons") for path, name in serve_details(site)]
+    for b, (path, name) in zip(BUSINESSES, pairs, strict=True):
+        parted = f"{escape(b.name)}<br><em>and Sons of {1950 + b.id}</em></h1>"
+        site[path] = page(name, details(b)).replace(f"{escape(name)}</h1>", parted)
+    site["/"] = page("Members", listed(pairs))
+    inits()
+    assert [row["name"] for row in inits.crawl()] == [
+        f"{b.name} and Sons of {1950 + b.id}" for b in BUSINESSES
+    ]
