@@ -197,10 +197,11 @@ def _price(page: Sample, node: LexborNode, own: str) -> float:
     if not own or len(shown := text.text(node)) > 30:
         return 0
     if not _PRICE.search(shown):
-        whole = text.text(node.parent) if node.parent is not None else ""
-        if shown[:1].isdecimal() and is_named("price", node) and _PRICE.match(whole):
+        if not (shown[:1].isdecimal() and is_named("price", node)):
+            return 0
+        if node.parent is not None and _PRICE.match(text.text(node.parent)):
             return 2  # its currency has an element of its own
-        return 1.5 * bool(re.match(r"\d+[., ]\d\d", shown) and is_named("price", node))
+        return 1.5 * bool(re.match(r"\d+[., ]\d\d", shown))
     near = [node, *([node.parent] if node.parent is not None else [])]
     near += [near[-1].parent] if near[-1].parent is not None else []
     if any(step.tag in ("del", "s", "strike") for step in near):

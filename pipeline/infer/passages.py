@@ -24,7 +24,9 @@ def description(entries: Sequence[Entry]) -> Proposal | None:
     targets = _with_twins(entries, consistent(entries, found))
     if sum(t is not None for t in targets) < len(entries) * (1 / 3 if entries[5:] else 1 / 2):
         return None
-    runs = [_run_of(target) if target else [] for target in targets]
+    # A card that is a paragraph has other cards beside it.
+    pairs = zip(targets, entries, strict=True)
+    runs = [list(filter(e.holds, _run_of(t))) if t else [] for t, e in pairs]
     if max(map(len, runs)) == 1:
         return pointing_at("description", entries, targets)
     if all(_fills_its_parent(e, run) for e, run in zip(entries, runs, strict=True) if run):

@@ -170,7 +170,7 @@ def _options(name: str, pairs: Sequence[tuple[Entry, LexborNode | None]]) -> Ite
 
 
 def _bare(value: str) -> str:
-    return re.sub(r"[\s;,]+", "", value)
+    return "".join(value.replace(";", "").replace(",", "").split())
 
 
 def _leading_label(node: LexborNode) -> str | None:

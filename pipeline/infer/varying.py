@@ -17,7 +17,7 @@ from pipeline.infer.sample import HEADINGS, common_start, key_of, plain
 from pipeline.values import SEPARATOR
 
 Slot = dict[int, list[LexborNode]]  # by the entry's position
-_MOST_TRIED, _MOST_UNNAMED = 30, 6
+_MOST_SLOTS, _MOST_TRIED, _MOST_UNNAMED = 200, 30, 6
 _BEFORE, _AFTER = 1, 8  # texts around a page's title, which are about it even if nothing names them
 _SHORT, _LONGEST_LIST, _MOST_IN_ORDER = 120, 15, 4
 _VAGUE = set(
@@ -30,7 +30,7 @@ def fields(entries: Sequence[Entry], known: list[Proposal]) -> Iterator[Proposal
     """`known` may grow with each that is yielded."""
     tried, unnamed = count(), (f"text_{number + 1}" for number in range(_MOST_UNNAMED))
     titles = values_of("name", known, entries)
-    for slot in _slots(entries):
+    for slot in islice(_slots(entries), _MOST_SLOTS):
         found = [slot.get(index, []) for index in range(len(entries))]
         seen = Proposal({}, [SEPARATOR.join(map(text.text, nodes)) for nodes in found])
         is_caption = len({text.own_text(node) for nodes in found for node in nodes}) == 1

@@ -102,11 +102,14 @@ def test_the_country_suits_the_phones_that_have_no_prefix(site, inits, address, 
     assert [row["phone"] for row in inits.crawl()[:16]] == list(map(phone.format, range(16)))
 
 
-def test_entries_that_are_each_a_paragraph_of_prose(site, inits):
+@pytest.mark.parametrize(
+    "frame", ["<div>{}</div>", "<p>These are all of our members, as of this spring.</p>{}"]
+)
+def test_entries_that_are_each_a_paragraph_of_prose(site, inits, frame):
     def entry(b):
         link = f'<a href="https://firm{b.id}.example.com/">Website</a>'
         return f"<p><b>{escape(b.name)}</b> is known far and wide. {b.description}. {link}</p>"
 
-    site["/"] = page("Members", f"<div>{''.join(map(entry, BUSINESSES))}</div>")
+    site["/"] = page("Members", frame.format("".join(map(entry, BUSINESSES))))
     inits()
     assert found(inits.crawl(), ("name",)) == expected(("name",))
