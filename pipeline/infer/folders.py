@@ -12,7 +12,7 @@ from pipeline.infer.sample import Sample, Source, spread
 from pipeline.infer.sitemap import Sitemap
 
 _TRIES, _PAGES = 3, 2  # each try is on so many pages of a folder
-_KEPT = 4  # requests
+_KEPT, _MOST_PROBES = 4, 10  # requests
 _LANGUAGE = re.compile(r"[a-z]{2}(?:-[A-Za-z]{2,4})?")
 
 
@@ -45,10 +45,14 @@ def regions(level: Level, own: Family, sitemap: Sitemap, source: Source) -> Fami
     unread = spread(
         [url for key, url in every.items() if key not in known and key not in source.asked]
     )
-    for url in unread[1 : max(1, min(2 * _PAGES + 1, source.left - _KEPT))]:
-        source.get(url)
-    outside = (page for page in source.seen if page.key in every and page.key not in known)
-    alike = [page for page in outside if resemblance.is_twin(page, level.pages)]
+    alike: list[Sample] = []
+    for tried, url in enumerate(unread[1 : _MOST_PROBES + 1]):
+        # Towns may lie among the records, so one find is a reason to read on.
+        parts = {family.part(page.key) for page in alike}
+        if source.left > _KEPT and (tried < 2 * _PAGES or len(parts) == 1):
+            source.get(url)
+        outside = (page for page in source.seen if page.key in every and page.key not in known)
+        alike = [page for page in outside if resemblance.is_twin(page, level.pages)]
     if len({family.part(page.key) for page in alike}) < 2:
         return None
     if not (all(map(subjects.subject, alike)) or _have_facts(alike)):

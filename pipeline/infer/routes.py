@@ -93,7 +93,15 @@ def choose(routes: Sequence[Route], foreign: set[str]) -> list[Route]:
     same = [route for route in near if route is best or route.is_like(best)]
     same = [route for route in same if not _is_astray(route, best, same)]
     if best.signs["example"] == 1:  # a route to pages of several sorts is no fuller for that
-        same = [r for r in same if r.cards or r.kind.likeness >= best.kind.likeness / 4]
+        own = best.kind.family
+        is_named = own is not None and own.is_named(best.kind.pages[0].root)
+        same = [
+            r
+            for r in same
+            if r.cards
+            or r.kind.likeness >= best.kind.likeness / 4
+            or (own and is_named and all(map(own.holds, r.kind.keys)))
+        ]
     # Links bring regions and categories, and the sitemap can be added to them.
     fit = [r for r in same if not r.top.family and r.size >= 0.2 * best.size] or [best]
     fit = [r for r in fit if not any(_is_part(r, other) for other in same)] or fit

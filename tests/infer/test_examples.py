@@ -97,3 +97,13 @@ def test_a_whole_name_outweighs_the_longer_names_that_contain_it(site, inits):
     site["/"] = page("Cellar", f"{listed(wines, 'wines')}{listed(makers, 'makers')}")
     inits("/", f"name={makers[3][1]}")
     assert [row["name"] for row in inits.crawl()] == [title for _, title in makers]
+
+
+def test_a_name_within_a_longer_one_cuts_no_word_off_others(site, inits):
+    names = [f"{b.name} Works" + " Limited Edition" * (b.id % 4 == 0) for b in BUSINESSES]
+    pairs = serve_details(site)
+    for b, (path, _), name in zip(BUSINESSES, pairs, names, strict=True):
+        site[path] = page(name, details(b))
+    site["/"] = page("Members", listed([(f"/company/{n}", name) for n, name in enumerate(names)]))
+    inits("/", f"name={BUSINESSES[8].name} Works")
+    assert [row["name"] for row in inits.crawl()] == names
