@@ -33,8 +33,8 @@ def _fits_all(name: Proposal, entries: Sequence[Entry]) -> bool:
     whole = Proposal.tried({k: v for k, v in name.spec.items() if k != "regex"}, entries)
     is_inside = regex.endswith(tuple(f"{quote}|$)" for quote in "'\"‘“«"))
     # A word that only a few names go on with is part of those names.
-    cut = sum(one != two for one, two in zip(name.values, whole.values, strict=True))
-    is_inside |= bool(re.search(r"\(\?:\\s\w", regex)) and cut < 0.8 * len(entries)
+    if word := re.search(r"\(\?:\\s(\w+)", regex):
+        is_inside |= sum(word[1] in own for own in whole.values) < 0.8 * len(entries)
     return name.filled >= len(entries) / 2 and name.variety >= whole.variety and not is_inside
 
 
