@@ -8,6 +8,7 @@ from dataclasses import replace
 from pipeline import urls
 from pipeline.infer import links, pagers
 from pipeline.infer.cards import Cards
+from pipeline.infer.doors import is_near
 from pipeline.infer.entries import Entry
 from pipeline.infer.families import Family
 from pipeline.infer.furniture import Zone
@@ -39,7 +40,10 @@ class Probe:
             kinds = self._kinds(reached | {page.key for page in self._listing.pages}, own)
             # A page that was tried may have been an index of many more.
             fresh = [
-                form for form, pages in kinds.items() if len(pages) >= _FEWEST + tried.get(form, 0)
+                form
+                for form, pages in kinds.items()
+                if len(pages) >= _FEWEST + tried.get(form, 0)
+                and not self._is_parallel(pages, reached)
             ]
             if not fresh:
                 break
@@ -49,6 +53,13 @@ class Probe:
                 found += self._starts_on(pages, full)
                 tried[form] = math.inf
         return found
+
+    def _is_parallel(self, pages: dict[str, str], reached: set[str]) -> bool:
+        """Whether another section has pages for the same towns as the one that was asked for."""
+        start = self._start
+        own = {last_part(key) for key in reached if is_near(start, key)}
+        same = sum(last_part(key) in own and not is_near(start, key) for key in pages)
+        return not start.is_home and same > len(pages) / 2
 
     def _kinds(self, reached: set[str], own: Family | None) -> dict[str, dict[str, str]]:
         """The URLs of the pages that are not reached, by their form and their key."""

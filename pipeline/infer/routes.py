@@ -16,6 +16,7 @@ from pipeline.infer.ways import Way
 
 _FACTS = ("pages: contact or price", "links: contact or price", "cards: contact or price")
 _FRAMES = 3  # so few pages may be the frames of one, and no list
+_PEERS = 12
 CONVINCING = 4.0  # a score
 _CLOSE = 4  # in score; a route that falls further behind the best has something wrong with it
 
@@ -170,6 +171,8 @@ def _is_part(route: Route, other: Route) -> bool:
         return True
     is_listed = bool(route.cards and level.way and level.way.zone == Zone.CONTENT)
     is_listed &= len(level.keys) > _FRAMES
+    if is_listed and len(level.keys) >= _PEERS:
+        return True  # a pager does not make one of so many the list of everything
     return route.top.length == 1 and (is_listed or bool(other.seen - route.seen))
 
 

@@ -146,3 +146,36 @@ def test_a_few_pages_whose_names_say_that_they_show_a_record(site, inits):
     site["/"] = page("Welcome", '<p><a href="/goods-0-all.html">Products</a></p>')
     inits()
     assert found(inits.crawl()) == expected()
+
+
+def placed_cards(part):
+    cards = (f"<li><h3>{escape(b.name)}</h3><p>{b.address}</p></li>" for b in part)
+    return f'<ul class="found">{"".join(cards)}</ul>'
+
+
+def test_another_section_with_the_same_towns_is_left_alone(site, inits):
+    furnish(site)
+    parts = chunks(BUSINESSES, 4)
+    for n, part in enumerate(parts):
+        site[f"/inns/town-{n}"] = page(f"Town {n}", placed_cards(part))
+        site[f"/farms/town-{n}"] = site[f"/inns/town-{n}"].replace("<h3>", "<h3>Farm by ")
+    site["/inns"] = page("Inns", listed([(f"/inns/town-{n}", f"Town {n}") for n in range(12)]))
+    serve_sitemap(site, [f"/{kind}/town-{n}" for kind in ("inns", "farms") for n in range(12)])
+    inits("/inns")
+    assert found(inits.crawl(), PLACED) == expected(PLACED)
+
+
+def test_the_one_town_with_a_pager_is_not_the_whole_site(site, inits):
+    furnish(site)
+    towns = [(f"/town-{chr(97 + n)}", f"Town {n}") for n in range(13)]
+    towns[0] = ("/companies", "Town 0")
+    for (path, name), part in zip(towns[1:], chunks(BUSINESSES[24:], 2), strict=True):
+        site[path] = page(name, placed_cards(part))
+    for n, part in enumerate(chunks(BUSINESSES[:24], 8), 1):
+        pager = "".join(f'<a href="/companies?page={at}">{at}</a>' for at in (1, 2, 3) if at != n)
+        body = page("Town 0", f'{placed_cards(part)}<div class="pager">{pager}</div>')
+        site[f"/companies?page={n}"] = body
+    site["/companies"] = site["/companies?page=1"]
+    site["/"] = page("Welcome", listed(towns), '<nav><a href="/companies">Directory</a></nav>')
+    inits()
+    assert found(inits.crawl(), PLACED) == expected(PLACED)
