@@ -18,6 +18,7 @@ from pipeline.infer.settling import FEWEST_RECORD_PAGES, RECORD_PAGES, Settler
 from pipeline.infer.survey import Survey
 
 _JUDGED = 30  # entries, to tell what holds of all
+_CONSULTED = ("address", "category", "phone", "website")  # fields, for places and the country
 
 
 def draft(start: Sample, source: Source, examples: Sequence[Example] = ()) -> Plan | None:
@@ -46,8 +47,9 @@ def draft(start: Sample, source: Source, examples: Sequence[Example] = ()) -> Pl
     )
     if not (fields := found[-1]):
         return None
-    name_groups(levels, *(_values(fields, entries[-1], name) for name in ("address", "category")))
-    site = _site(levels[0].pages[0], starts, fields, entries[-1])
+    shown = {name: _values(fields, entries[-1], name) for name in _CONSULTED}
+    name_groups(levels, shown["address"], shown["category"])
+    site = _site(levels[0].pages[0], starts, shown)
     plans = [
         LevelPlan(name, level.pages, level.ordered_settings(), own)
         for name, level, own in zip(names_of(levels), levels, found, strict=True)
@@ -87,13 +89,10 @@ def _values(fields: Sequence[Setting], entries: Sequence[Entry], name: str) -> l
     return list(filter(None, found))
 
 
-def _site(
-    start: Sample, starts: list[Setting], fields: Sequence[Setting], entries: Sequence[Entry]
-) -> dict[str, Setting]:
+def _site(start: Sample, starts: list[Setting], shown: dict[str, list[str]]) -> dict[str, Setting]:
     site = {"name": Setting(urls.host(start.url).removeprefix("www."))}
     is_plain = len(starts) == 1 and isinstance(starts[0].value, str)
     site |= {"base_url": starts[0]} if is_plain else {"start_urls": Setting(starts)}
-    whereabouts = [*_values(fields, entries, "address"), *_values(fields, entries, "website")]
-    if country := other_country(start, _values(fields, entries, "phone"), whereabouts):
+    if country := other_country(start, shown["phone"], shown["address"] + shown["website"]):
         site["country"] = Setting(country, "For phones, dates and numbers; a guess from the pages")
     return site

@@ -29,24 +29,22 @@ _BARE = r"^[^\w.#(]*(.+?)\s*(?:[(\[]\s*\d[^)\]]*[)\]])?[\s→›»>]*$"
 
 def name_groups(levels: Sequence[Level], addresses: list[str], categories: list[str]) -> None:
     """`addresses` and `categories` are what the sample records themselves show."""
-    count, are_places = max(0, listing_of(levels)), {}
+    count, are_places, named = max(0, listing_of(levels)), {}, {}
     steps = [(level, level.links(), below) for level, below in pairwise(levels[: count + 1])]
     if branches := levels[count].branches():
         steps.append((levels[count], branches, levels[count]))
     for level, found, below in steps:
-        names = _name(level, found, below)
+        names = named[level] = _name(level, found, below)
         if count and level is below:
             break  # its branches are the same grouping as the links that lead to it
         if _are_signposts(found, names, below):
             _tell(level, "none")
         else:
             are_places[level] = places.are_named(found, names, addresses)
-            is_repeated = not set(map(plain, categories)).isdisjoint(
-                map(plain, filter(None, names))
-            )
     if len(are_places) == 1:
         [(level, is_place)] = are_places.items()
-        if count == 1 and (is_place or not is_repeated):
+        shown = map(plain, filter(None, named[level]))
+        if count == 1 and (is_place or set(map(plain, categories)).isdisjoint(shown)):
             level.is_of_places = is_place  # the level's name then says which column it fills
         else:
             _tell(level, "region" if is_place else "category")
@@ -83,8 +81,9 @@ def _name(level: Level, found: Sequence[Link], below: Level) -> list[str]:
     if not found:
         return []
     judged = spread(found)[:_JUDGED]
-    judged += [k for k in found if k not in judged and any(k.key == p.key for p in below.pages)]
-    reading = _reading(judged, {page.key: page for page in below.pages})
+    pages = {page.key: page for page in below.pages}
+    judged += [link for link in found if link.key in pages and link not in judged]
+    reading = _reading(judged, pages)
     names = [_read(reading, link) for link in found]
     if reading:
         changed = next((n, k.text) for n, k in zip(names, found, strict=True) if n != k.text)

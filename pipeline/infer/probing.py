@@ -57,9 +57,11 @@ class Probe:
     def _is_parallel(self, pages: dict[str, str], reached: set[str]) -> bool:
         """Whether another section has pages for the same towns as the one that was asked for."""
         start = self._start
+        if start.is_home:
+            return False
         own = {last_part(key) for key in reached if is_near(start, key)}
         same = sum(last_part(key) in own and not is_near(start, key) for key in pages)
-        return not start.is_home and same > len(pages) / 2
+        return same > len(pages) / 2
 
     def _kinds(self, reached: set[str], own: Family | None) -> dict[str, dict[str, str]]:
         """The URLs of the pages that are not reached, by their form and their key."""

@@ -12,7 +12,7 @@ from pipeline.infer.entries import Entry
 from pipeline.infer.families import literal
 from pipeline.infer.furniture import names
 from pipeline.infer.proposals import Proposal, Spec, consistent, pointing_at
-from pipeline.infer.sample import HEADINGS, plain
+from pipeline.infer.sample import HEADINGS, has_one_link, plain
 
 _NO_NAME = re.compile(r":$|^(?:https?://|www\.)\S+$|^\S+@\S+$|^[A-Z]{0,4}[-# ]?\d{3,}[\w-]*$")
 _DATE = re.compile(r"\d{1,4}(?:[/.月年-]\d{1,4}){1,2}日? ?(?:\(\w{1,3}\)|\w{3}\.?)?")
@@ -165,7 +165,7 @@ def _title_score(entry: Entry, node: LexborNode, shown: str) -> float:
     tag, parent = node.tag or "", node.parent
     score = _rank(entry, node, shown) + 1.5 * facts.is_named("name", node)
     score += 0.7 * (tag in ("b", "strong") or "href" in node.attributes)
-    if tag == "a" and parent is not None and len(parent.css("a")) > 1:
+    if tag == "a" and parent is not None and not has_one_link(parent):
         score -= 0.7 * bool(re.search(r"tag|categor", f"{names(node)} {names(parent)}"))
     score -= 3 * (facts.has_phone(shown) or bool(_NO_NAME.search(shown) or _DATE.fullmatch(shown)))
     if entry.scope is None:
